@@ -1,0 +1,1 @@
+"""Odds ratios in logistic regression: a course, and the tools that it teaches."""

@@ -1,0 +1,1 @@
+"""Report tables, sentences, plots and interactive explorers."""

@@ -1,0 +1,1 @@
+"""Numbers only: scales, tables, fits, contrasts and intervals."""

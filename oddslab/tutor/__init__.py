@@ -1,0 +1,1 @@
+"""Kinds of question, mistakes, verdicts, hints and practice."""
