@@ -1,0 +1,85 @@
+"""Load a key: a Python file whose `questions` function declares what a notebook asks."""
+
+import ast
+import traceback
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from oddslab.tutor.questions import Question, Written
+from oddslab.tutor.samples import Sample, draw_samples
+
+Questions = dict[str, Question | Written]
+
+
+class BrokenKeyError(Exception):
+    """A fault in a key, which is never the learner's."""
+
+
+@dataclass(frozen=True)
+class Key:
+    path: Path
+    source: str
+    namespace: dict[str, Any]
+
+    @property
+    def samples(self) -> Mapping[str, Sample]:
+        """The data that a homework draws for each student, by the name of its argument."""
+        return self.namespace.get("SAMPLES", {})
+
+    def questions(self, **data: pd.DataFrame) -> Questions:
+        with _blaming(self.path, self.source):
+            questions = dict(self.namespace["questions"](**data))
+            for name, question in questions.items():
+                if not str(name).isidentifier():
+                    raise ValueError(f"The question {name!r} must be named like a Python variable.")
+                if not isinstance(question, Question | Written):
+                    raise TypeError(
+                        f"The question {name!r} is a {type(question).__name__}. "
+                        "Declare it with a kind of question, such as ask.Numeric(...)."
+                    )
+        return questions
+
+    def questions_for(self, student_id: object, seed: str, folder: Path = Path()) -> Questions:
+        """The questions on one student's own data. `folder` holds any CSV that a sample names."""
+        with _blaming(self.path, self.source):
+            data = draw_samples(self.samples, student_id, seed, folder)
+        return self.questions(**data)
+
+
+def load_key(path: Path) -> Key:
+    source = path.read_text(encoding="utf-8-sig")
+    namespace: dict[str, Any] = {"__file__": str(path)}
+    with _blaming(path, source):
+        exec(compile(source, str(path), "exec"), namespace)
+        if not callable(namespace.get("questions")):
+            raise TypeError("A key needs a function called `questions`.")
+    return Key(path, source, namespace)
+
+
+@contextmanager
+def _blaming(path: Path, source: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        lines = [frame.lineno or 0 for frame in frames if frame.filename == str(path)]
+        place = f", line {lines[-1]}{_question_at(source, lines)}" if lines else ""
+        raise BrokenKeyError(f"{path}{place}: {type(error).__name__}: {error}") from error
+
+
+def _question_at(source: str, lines: list[int]) -> str:
+    """Names the entry of the outermost dictionary in `questions` that holds one of the lines."""
+    for function in ast.parse(source).body:
+        if isinstance(function, ast.FunctionDef) and function.name == "questions":
+            for node in ast.walk(function):
+                if isinstance(node, ast.Return) and isinstance(node.value, ast.Dict):
+                    for name, value in zip(node.value.keys, node.value.values, strict=True):
+                        span = range(value.lineno, (value.end_lineno or 0) + 1)
+                        if name and any(line in span for line in lines):
+                            return f", question {ast.unparse(name)}"
+    return ""

@@ -1,0 +1,58 @@
+"""Read a master: a Jupytext Markdown file whose `task="name"` cells hold marked solutions."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
+
+BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+
+# Starts the prompt of a task, and is replaced by its number.
+PROMPT_MARK = "**Task.**"
+
+
+class BrokenMasterError(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A lesson's title, its opening question, and each task's worked solution in order."""
+
+    title: str
+    opening: str
+    solutions: dict[str, str]
+
+    def label(self, name: str) -> str:
+        return f"Task {list(self.solutions).index(name) + 1}"
+
+
+def read_master(path: Path) -> "NotebookNode":
+    import jupytext  # Slow to import, and a student's homework never needs it.
+
+    return jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="md")
+
+
+def read_outline(path: Path) -> Outline:
+    cells = read_master(path).cells
+    title, opening, *_ = cells[0].source.split("\n\n")
+    solutions = {
+        cell.metadata["task"]: split_solution(cell.source)[1]
+        for cell in cells
+        if "task" in cell.metadata
+    }
+    return Outline(title.removeprefix("# "), " ".join(opening.strip("*").split()), solutions)
+
+
+def split_solution(source: str) -> tuple[str, str]:
+    """A task cell's starter text, and its solution."""
+    match = re.fullmatch(f"(.*?){BEGIN}\n(.*)\n{END}\\s*", source, flags=re.DOTALL)
+    if not match or source.count(BEGIN) != 1 or source.count(END) != 1:
+        raise BrokenMasterError(
+            f"A task's cell must end with one solution, between the lines {BEGIN} and {END}. "
+            f"This one doesn't:\n{source}"
+        )
+    return match[1].rstrip(), match[2]

@@ -1,0 +1,77 @@
+"""A learner's attempts, kept beside their notebooks.
+
+Each kernel appends to a file of its own, so two open notebooks can't overwrite each other, and a
+damaged line costs only that line.
+"""
+
+import json
+import time
+import uuid
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from oddslab.tutor.verdicts import Outcome, Verdict
+
+FOLDER = ".oddslab-progress"
+
+_OWN_FILE = f"{uuid.uuid4().hex}.jsonl"
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """`question` is None for a practice problem. `mistake` is an id."""
+
+    time: float
+    lesson: int
+    question: str | None
+    outcome: str
+    mistake: str | None
+
+
+# Progress lasts as long as the kernel even where it can't be saved.
+_unsaved: dict[Path, list[Attempt]] = {}
+
+
+def record(workspace: Path, lesson: int, question: str | None, verdict: Verdict) -> None:
+    if verdict.outcome in (Outcome.NOT_ATTEMPTED, Outcome.OUR_FAULT):
+        return
+    mistake = verdict.mistake.id if verdict.mistake else None
+    attempt = Attempt(time.time(), lesson, question, verdict.outcome, mistake)
+    try:
+        (workspace / FOLDER).mkdir(exist_ok=True)
+        with (workspace / FOLDER / _OWN_FILE).open("a", encoding="utf-8") as file:
+            # The line break comes first, so that it also ends a line that was cut short.
+            file.write("\n" + json.dumps(asdict(attempt)))
+    except OSError:
+        _unsaved.setdefault(workspace, []).append(attempt)
+
+
+def attempts(workspace: Path) -> list[Attempt]:
+    """Every attempt that can be read, oldest first."""
+    found = list(_unsaved.get(workspace, []))
+    with suppress(OSError):
+        for path in (workspace / FOLDER).glob("*.jsonl"):
+            found += _read(path)
+    return sorted(found, key=lambda attempt: attempt.time)
+
+
+def solved(workspace: Path, lesson: int) -> set[str]:
+    """The lesson's questions that have ever been answered rightly."""
+    return {
+        attempt.question
+        for attempt in attempts(workspace)
+        if attempt.lesson == lesson and attempt.question and attempt.outcome == Outcome.RIGHT
+    }
+
+
+def _read(path: Path) -> list[Attempt]:
+    found = []
+    with suppress(OSError):
+        for line in path.read_bytes().splitlines():
+            with suppress(ValueError, TypeError, RecursionError):
+                attempt = Attempt(**json.loads(line))
+                names = (attempt.question, attempt.mistake)
+                if isinstance(attempt.time, float) and all(isinstance(n, str | None) for n in names):
+                    found.append(attempt)
+    return found

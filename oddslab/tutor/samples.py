@@ -1,0 +1,71 @@
+"""Each student's own rows of a dataset.
+
+Handouts in students' hands depend on every detail of the draw, so it must never change.
+"""
+
+import hashlib
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from oddslab.stats.datasets import load
+
+
+@dataclass(frozen=True)
+class Sample:
+    """`rows` rows that are complete on `columns`, from a bundled dataset or a CSV file.
+
+    `where` maps a column to the values to keep.
+    """
+
+    dataset: str
+    columns: Sequence[str]
+    rows: int
+    where: Mapping[str, Sequence[object]] = field(default_factory=dict)
+
+
+def normalise_id(student_id: object) -> str:
+    """The id without case or outer spaces. An id that was left as a placeholder is empty."""
+    if student_id is None or student_id is ...:
+        return ""
+    text = unicodedata.normalize("NFKC", str(student_id)).strip().casefold()
+    return "" if text == "..." else text
+
+
+def homework_seed(salt: str, homework: str) -> str:
+    """What a handout carries in place of the course's salt."""
+    return hashlib.sha256(f"{salt}\n{homework}".encode()).hexdigest()[:16]
+
+
+def draw_samples(
+    samples: Mapping[str, Sample], student_id: object, seed: str, folder: Path = Path()
+) -> dict[str, pd.DataFrame]:
+    return {
+        name: _draw(sample, f"{seed}\n{name}\n{normalise_id(student_id)}", folder)
+        for name, sample in samples.items()
+    }
+
+
+def _draw(sample: Sample, token: str, folder: Path) -> pd.DataFrame:
+    is_file = sample.dataset.lower().endswith(".csv")
+    data = pd.read_csv(folder / sample.dataset) if is_file else load(sample.dataset)
+    if unknown := [name for name in (*sample.columns, *sample.where) if name not in data]:
+        raise ValueError(f"{sample.dataset} has no column {unknown[0]!r}. It has {list(data)}.")
+    # A hash, unlike a random generator, is the same on every platform and library version.
+    digest = hashlib.shake_256(token.encode(errors="replace")).digest(8 * len(data))
+    data = data.iloc[np.argsort(np.frombuffer(digest, dtype=">u8"), kind="stable")]
+    for column, values in sample.where.items():
+        data = data[data[column].isin(values)]
+    data = data[list(sample.columns)].dropna()
+    if len(data) < sample.rows:
+        raise ValueError(
+            f"{sample.dataset} has {len(data):,} usable rows, too few to draw {sample.rows:,}."
+        )
+    data = data.head(sample.rows).reset_index(drop=True)
+    for column in data.select_dtypes("category"):
+        data[column] = data[column].cat.remove_unused_categories()
+    return data
