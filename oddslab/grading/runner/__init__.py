@@ -1,0 +1,28 @@
+"""Run students' notebooks: each in a fresh, confined process, with every accident survived."""
+
+from oddslab.grading.runner.errors import ConfinementUnavailable, RunnerError
+from oddslab.grading.runner.limits import (
+    ACCIDENTS,
+    CRASHED,
+    FLOODED,
+    OUT_OF_MEMORY,
+    TIMED_OUT,
+    TOO_MANY_FILES,
+    TOO_MANY_PROCESSES,
+    Limits,
+)
+from oddslab.grading.runner.run import Runner
+
+__all__ = [
+    "ACCIDENTS",
+    "CRASHED",
+    "FLOODED",
+    "OUT_OF_MEMORY",
+    "TIMED_OUT",
+    "TOO_MANY_FILES",
+    "TOO_MANY_PROCESSES",
+    "ConfinementUnavailable",
+    "Limits",
+    "Runner",
+    "RunnerError",
+]

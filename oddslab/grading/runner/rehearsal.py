@@ -1,0 +1,45 @@
+"""Do once what every homework does, so that each fork finds it imported, compiled and cached."""
+
+import importlib
+import importlib.util
+
+from oddslab.grading.runner.shell import Shell
+
+_CELLS = (
+    """
+import numpy as np, pandas as pd, scipy.stats, matplotlib.pyplot as plt, seaborn as sns
+import statsmodels.api as sm, statsmodels.formula.api as smf
+import io, oddslab
+pd.options.display.max_columns = 20  # What pandas chooses in Jupyter.
+rows = "".join(f"{i % 3 % 2},{i % 7},{'ab'[i % 5 % 2]}\\n" for i in range(60))
+data = pd.read_csv(io.StringIO("y,x,g\\n" + rows)).astype({"g": "category"})
+data.describe()
+""",
+    "display(pd.crosstab(data.g, data.y), data.groupby('g', observed=True).y.agg(['mean', 'sum']))",
+    """
+logit = smf.logit("y ~ x * C(g, Treatment('b'))", data).fit(disp=False)
+glm = smf.glm("y ~ np.log(x + 1) + g", data, family=sm.families.Binomial()).fit()
+display(logit.summary(), glm.summary(), np.exp(logit.conf_int()), scipy.stats.chi2.sf(1, 1))
+glm.get_prediction(data).summary_frame()
+""",
+    """
+figure, axes = plt.subplots()
+sns.lineplot(data, x="x", y="y", hue="g", errorbar=None, ax=axes)
+axes.errorbar([1, 2], [0, 1], xerr=0.5, fmt="o")
+axes.set(xscale="log", title="Rehearsal")
+figure.tight_layout()
+plt.show()
+""",
+)
+# These load on first use, so `import oddslab` leaves them out.
+_OWN_MODULES = ("oddslab.tutor.homework", "oddslab.display.plot")
+
+
+def rehearse(shell: Shell) -> None:
+    """Leave the libraries warm, and the shell as though no cell had run."""
+    for source in _CELLS:
+        shell.run_cell(source, store_history=True).raise_error()
+    for name in _OWN_MODULES:
+        if importlib.util.find_spec(name):
+            importlib.import_module(name)
+    shell.reset(new_session=True)
