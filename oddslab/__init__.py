@@ -1,8 +1,32 @@
 """Odds ratios in logistic regression: a course, and the tools that it teaches."""
 
+from oddslab.stats.contrasts import contrast, predict
 from oddslab.stats.datasets import datasets, load
+from oddslab.stats.estimates import Estimate, odds_ratio_from_coefficient
+from oddslab.stats.estimation import CollinearityError, SeparationError
+from oddslab.stats.model import Model, fit
+from oddslab.stats.odds_ratios import odds_ratios
+from oddslab.stats.scales import inverse_logit, logit, odds, probability, risk_from_odds_ratio
+from oddslab.stats.tables import TwoByTwo, mantel_haenszel, two_by_two
 
 __all__ = [
+    "CollinearityError",
+    "Estimate",
+    "Model",
+    "SeparationError",
+    "TwoByTwo",
+    "contrast",
     "datasets",
+    "fit",
+    "inverse_logit",
     "load",
+    "logit",
+    "mantel_haenszel",
+    "odds",
+    "odds_ratio_from_coefficient",
+    "odds_ratios",
+    "predict",
+    "probability",
+    "risk_from_odds_ratio",
+    "two_by_two",
 ]

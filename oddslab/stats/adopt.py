@@ -1,0 +1,168 @@
+"""Accept a statsmodels result, by fitting its model again under the same checks as `fit`."""
+
+import dataclasses
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+
+from oddslab.stats import columns
+from oddslab.stats.formula import split_formula
+from oddslab.stats.model import Model, fit_with_names
+from oddslab.stats.transforms import FUNCTIONS
+
+_TOTAL = re.compile(r"(?i)n|size|trials?|n_trials|(.*_)?total(_.*|s)?")
+
+
+def as_model(model: Any) -> Model:
+    """`model` itself, or the Model for a ``smf.logit`` or binomial ``smf.glm`` result."""
+    if isinstance(model, Model):
+        return model
+    if hasattr(model, "oddslab_model"):
+        return model.oddslab_model
+    theirs = _logistic_model(model)
+    rows = _rows_used(theirs)
+    left, right = split_formula(theirs.formula, rows.columns)
+    outcome, event = _modelled_event(theirs, left)
+    totals = np.ones(len(rows))
+    for weight in ("n_trials", "freq_weights", "var_weights"):
+        totals = totals * getattr(theirs, weight, 1) if hasattr(theirs, "family") else totals
+    grouped = (totals != 1).any()
+    if grouped and np.abs(totals - totals.round()).max() > 1e-6:
+        raise ValueError(
+            f"This model has weights such as {totals[np.argmax(totals % 1)]:g}, which are not "
+            "counts of people. Survey weights need other methods."
+        )
+    trials = f"{outcome} total" if grouped else None
+    if event is None or grouped:
+        rows = rows.assign(
+            **{outcome: theirs.endog * totals}, **({trials: totals} if trials else {})
+        )
+        event = None
+    elif outcome not in rows:
+        rows, event = rows.assign(**{outcome: theirs.endog}), None
+    name = outcome if outcome.isidentifier() else f"Q({outcome!r})"
+    ours = fit_with_names(
+        f"{name} ~ {right}", rows, _names(theirs, right), trials=trials, event=event
+    )
+    _check_agreement(model, ours, totals > 0)
+    ours = dataclasses.replace(ours, dropped=len(theirs.data.frame) - len(ours.data))
+    return _with_their_covariance(model, ours)
+
+
+def _logistic_model(result: Any) -> Any:
+    if not (hasattr(result, "params") and hasattr(result, "model")):
+        fix = "Call .fit() on it first." if hasattr(result, "exog") else "Pass what fit() returned."
+        raise TypeError(f"Expected a fitted logistic model, but got {type(result).__name__}. {fix}")
+    model = result.model
+    kind = type(model).__name__
+    if kind == "GLM":
+        kind = f"{type(model.family).__name__} GLM with the {type(model.family.link).__name__} link"
+    if kind.lower() not in ("logit", "binomial glm with the logit link"):
+        raise ValueError(
+            f"This is a {kind}, not a logistic regression, so its coefficients are not log odds "
+            "ratios. Use smf.logit, or smf.glm with family=sm.families.Binomial()."
+        )
+    if not isinstance(getattr(model, "formula", None), str):
+        raise ValueError(
+            "This model was fitted to arrays, so its variables and intercept are not known. "
+            "Fit it from a formula, with smf.logit('y ~ x', data) or oddslab.fit."
+        )
+    if any(np.any(getattr(model, name, None)) for name in ("offset", "exposure")):
+        raise ValueError("This model has an offset, which is not supported. Fit it without one.")
+    ignored = (
+        {"weights"} if hasattr(model, "family") else {"weights", "freq_weights", "var_weights"}
+    )
+    for name in ignored.intersection(model._init_keys):
+        raise ValueError(
+            f"statsmodels ignored {name}= in this model. For counts, use oddslab.fit with trials=."
+        )
+    return model
+
+
+def _rows_used(model: Any) -> pd.DataFrame:
+    frame = pd.DataFrame(model.data.frame)
+    labels = model.data.row_labels
+    if len(frame) == len(model.endog):
+        return frame
+    if frame.index.is_unique:
+        return frame.loc[labels]
+    raise ValueError(
+        "This model dropped rows from data whose index has repeats, so the rows used are not "
+        "known. Fit it again to data.reset_index(drop=True)."
+    )
+
+
+def _modelled_event(model: Any, left: str) -> tuple[str, Any]:
+    """The outcome's name and, if it is labelled, the level that statsmodels modelled."""
+    names = model.data.ynames
+    if isinstance(names, str):
+        return _unquoted(names), None
+    labelled = re.fullmatch(r"(.+)\[(.+)\]", names[0])
+    if labelled:
+        outcome, level = labelled.groups()
+        if len(names) != 2 or not columns.is_yes(level):
+            raise ValueError(
+                f"statsmodels modelled the odds that {outcome} is {level}, its first level, so "
+                "every odds ratio may be upside down. Code the event as 1 and the rest as 0, "
+                "or use oddslab.fit with event=."
+            )
+        return _unquoted(outcome), None
+    bare = re.sub(r"\w\(.*\)", "", left)
+    if len(names) != 2 or re.search(r"[-/*:]", bare) or _TOTAL.fullmatch(names[1]):
+        raise ValueError(
+            f"statsmodels read {left!r} as {names[0]} with the event and {names[1]} without it. "
+            "Write 'events + I(total - events) ~ ...', or use oddslab.fit with trials=."
+        )
+    return _unquoted(names[0]), None
+
+
+def _unquoted(code: str) -> str:
+    quoted = re.fullmatch(r"""Q\(['"](.*)['"]\)""", code)
+    return quoted[1] if quoted else code
+
+
+def _names(model: Any, right: str) -> dict[str, Any]:
+    """Our functions, with the functions and constants that their formula took from the notebook."""
+    info = getattr(model.data, "model_spec", None) or getattr(model.data, "design_info", None)
+    names = dict(FUNCTIONS)
+    if isinstance(info, patsy.DesignInfo):
+        for factor in info.factor_infos.values():
+            namespace = factor.state["eval_env"].namespace
+            for name in re.findall(r"[^\W\d]\w*", right):
+                value = namespace.get(name)
+                if (value is not None and not hasattr(value, "__array__")) or np.isscalar(value):
+                    names[name] = value
+    return names
+
+
+def _check_agreement(result: Any, ours: Model, kept: np.ndarray) -> None:
+    theirs = (result.model.exog @ np.asarray(result.params))[kept]
+    if len(theirs) != len(ours.data):
+        raise ValueError(
+            f"This model kept {len(theirs) - len(ours.data)} rows with a missing value, which an "
+            "expression in its formula hid. Drop them first, or use oddslab.fit."
+        )
+    if not np.allclose(theirs, ours.peak.likelihood.matrix @ ours.peak.position, 1e-3, 1e-3):
+        raise ValueError(
+            "This result is not the maximum-likelihood fit of its formula to its data: it did not "
+            "converge, was penalised, lost precision, or the data have changed since. "
+            f"Use oddslab.fit({result.model.formula!r}, data)."
+        )
+
+
+def _with_their_covariance(result: Any, ours: Model) -> Model:
+    kind = getattr(result, "cov_type", "nonrobust")
+    if kind == "nonrobust" and getattr(result, "scale", 1) == 1:
+        return ours
+    names = ours.coefficients.index
+    if set(names) != set(result.params.index):
+        raise ValueError(
+            f"Cannot match this result's robust covariance to the terms {', '.join(names)}. "
+            "Use oddslab.fit with cluster=."
+        )
+    sizes, axes = np.linalg.eigh(result.cov_params().loc[names, names])
+    robust = "overdispersed" if kind == "nonrobust" else f"robust ({kind})"
+    return dataclasses.replace(ours, root=axes * np.sqrt(sizes.clip(0)), robust=robust)

@@ -1,0 +1,348 @@
+"""Fit a logistic regression from a formula."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import patsy
+from scipy import special
+
+from oddslab.stats import columns
+from oddslab.stats.design import Design, build_design
+from oddslab.stats.estimation import cluster_root, find_peak
+from oddslab.stats.formula import Factor, read_outcome, read_terms, split_formula
+from oddslab.stats.peak import Peak
+from oddslab.stats.transforms import FUNCTIONS
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Model:
+    """A fitted logistic regression, made by `fit`.
+
+    Attributes
+    ----------
+    formula, trials, method, strata, cluster : as given to `fit`.
+    data : the rows used, with all their columns.
+    dropped : how many rows were left out, for a missing value or for having no trials.
+    outcome, event : the outcome's name, and its level that is modelled (None for counts).
+    events, totals : for each row of `data`, the number with the event and the number of people.
+    variables, levels, reference : the predictors' columns; the levels of those that hold groups.
+    coefficients, covariance, standard_errors : on the log-odds scale.
+    n, log_likelihood, deviance, aic : as in R, but `n` counts people even in grouped data.
+    result : the same fit as a statsmodels result.
+    """
+
+    formula: str
+    data: pd.DataFrame
+    dropped: int
+    outcome: str
+    event: Any
+    trials: str | None
+    method: str
+    strata: str | None
+    cluster: str | None
+    events: np.ndarray
+    totals: np.ndarray
+    design: Design
+    names: Mapping[str, Any]
+    peak: Peak
+    # The coefficients are basis @ peak.position, and their covariance is root @ root.T.
+    basis: np.ndarray
+    root: np.ndarray
+    robust: str | None
+
+    @property
+    def variables(self) -> list[str]:
+        return list(self.design.values)
+
+    @property
+    def levels(self) -> dict[str, list[Any]]:
+        return self.design.levels
+
+    @property
+    def reference(self) -> dict[str, Any]:
+        design = self.design
+        return {
+            factor.variables[0]: design.categories(factor)[design.reference_code(factor)]
+            for factor in design.factors
+            if design.categories(factor) and (factor.is_column or factor.is_grouped_column)
+        }
+
+    @property
+    def event_label(self) -> str:
+        """The modelled event in words, such as "diabetes = Yes"."""
+        return columns.describe_event(self.outcome, self.event)
+
+    @property
+    def n(self) -> int:
+        return int(self.totals.sum())
+
+    @cached_property
+    def coefficients(self) -> pd.Series:
+        names = self.design.info.column_names[self._first :]
+        return pd.Series(self.basis @ self.peak.position, names, name="coefficient")
+
+    @property
+    def covariance(self) -> pd.DataFrame:
+        return pd.DataFrame(
+            self.root @ self.root.T, self.coefficients.index, self.coefficients.index
+        )
+
+    @property
+    def standard_errors(self) -> pd.Series:
+        errors = np.linalg.norm(self.root, axis=1)
+        return pd.Series(errors, self.coefficients.index, name="standard_error")
+
+    @property
+    def term_variables(self) -> dict[str, frozenset[str]]:
+        """For each coefficient, the data's columns in its term: none for the intercept."""
+        info = self.design.info
+        return {
+            name: frozenset(variable for factor in term.factors for variable in factor.variables)
+            for term, span in info.term_slices.items()
+            for name in info.column_names[span]
+            if name in self.coefficients.index
+        }
+
+    @property
+    def log_likelihood(self) -> float:
+        if self.strata:
+            return float(self.peak.height)
+        events, others = self.events, self.totals - self.events
+        orderings = -np.log1p(self.totals) - special.betaln(events + 1, others + 1)
+        return float(self._kernel + orderings.sum())
+
+    @property
+    def deviance(self) -> float:
+        if self.strata:
+            return -2 * self.log_likelihood
+        counts = np.array([self.events, self.totals - self.events])
+        return max(0.0, 2 * float(special.xlogy(counts, counts / self.totals).sum() - self._kernel))
+
+    @property
+    def aic(self) -> float:
+        return 2 * (len(self.coefficients) - self.log_likelihood)
+
+    @cached_property
+    def result(self) -> Any:
+        from oddslab.stats.to_statsmodels import statsmodels_result
+
+        return statsmodels_result(self)
+
+    def design_row(self, profile: Mapping[str, Any]) -> pd.Series:
+        """What multiplies each coefficient for one person, who has a value for every variable."""
+        row = self.design_matrix({name: [value] for name, value in profile.items()})[0]
+        return pd.Series(row, self.coefficients.index)
+
+    def design_matrix(self, people: Any) -> np.ndarray:
+        """A design row for each person in a frame, or in a mapping of equally long lists."""
+        missing = [name for name in self.variables if name not in people]
+        if missing:
+            example = {name: self.design.typical[name] for name in missing}
+            raise ValueError(
+                f"The answer depends on {', '.join(missing)}. Add a value, such as {example}."
+            )
+        return self.estimated(self.design.rows(dict(people.items())))
+
+    def estimated(self, rows: np.ndarray) -> np.ndarray:
+        """The columns of the design that have a coefficient: matching removes the intercept."""
+        return rows[..., self._first :]
+
+    def refit(self, predictors: str | None = None, data: pd.DataFrame | None = None) -> "Model":
+        """Fit another right-hand side, or other rows, with this model's outcome and options.
+
+        ``model.refit("smoker")`` gives the crude model on the same rows as the adjusted one.
+        """
+        left, right = split_formula(self.formula, self.data.columns)
+        formula = f"{left} ~ {predictors or right}"
+        terms = read_terms(
+            split_formula(formula, self.data.columns)[1], self.data.columns, self.names
+        )
+        kept = {name for term in terms for factor in term.factors for name in factor.variables}
+        return fit_with_names(
+            formula,
+            self.data if data is None else data,
+            self.names,
+            trials=self.trials,
+            event=self.event,
+            reference={name: level for name, level in self.reference.items() if name in kept},
+            method=self.method,
+            strata=self.strata,
+            cluster=self.cluster,
+        )
+
+    @property
+    def _first(self) -> int:
+        return 1 if self.strata else 0
+
+    @property
+    def _kernel(self) -> float:
+        return self.peak.likelihood.by_row(self.peak.position)[0]  # type: ignore[union-attr]
+
+    def __repr__(self) -> str:
+        kind = "Firth's penalised logistic" if self.method == "firth" else "Logistic"
+        kind = "Conditional logistic" if self.strata else kind
+        references = ", ".join(f"{name} = {columns.show(x)}" for name, x in self.reference.items())
+        lines = [
+            f"{kind} regression: {self.formula}",
+            f"Event: {self.event_label}, in {int(self.events.sum()):,} of {self.n:,}",
+            f"Rows: {len(self.data):,} used, {self.dropped:,} dropped as incomplete",
+            references and f"Reference: {references}",
+            self.strata and f"Matched sets: {self.data[self.strata].nunique():,} ({self.strata})",
+            self.robust and f"Standard errors: {self.robust}",
+            "Log-odds scale (odds_ratios(model) gives the odds ratios):",
+            pd.concat([self.coefficients, self.standard_errors], axis=1).to_string(),
+        ]
+        return "\n".join(filter(None, lines))
+
+
+def fit(
+    formula: str,
+    data: pd.DataFrame,
+    *,
+    trials: str | None = None,
+    event: Any = None,
+    reference: Mapping[str, Any] | None = None,
+    method: str = "ml",
+    strata: str | None = None,
+    cluster: str | None = None,
+) -> Model:
+    """Fit a logistic regression, leaving out and counting the rows with a missing value.
+
+    Parameters
+    ----------
+    formula : such as ``"deaths ~ insecticide * log(deposit)"``. It can call ``log``, ``log2``,
+        ``log10``, ``sqrt``, ``center``, ``standardize``, ``poly``, ``ns``, ``bs``, ``C``, ``I``
+        and ``np.``. Put an unusual column name in backticks.
+    data : a frame with a row for each person, or for each group if `trials` is given.
+    trials : the column of group sizes, when the outcome counts events. With `event` as well,
+        each row stands for that many people who share its outcome.
+    event : the outcome's level to model. It can be left out for 0/1, True/False and yes/no.
+    reference : a reference level for any predictor, as ``{"arm": "Placebo"}``. The default is a
+        Categorical's first level, or else the first in sorted order.
+    method : "ml" for maximum likelihood, or "firth" for Firth's penalty on sparse data.
+    strata : the column of matched sets, for conditional logistic regression.
+    cluster : the column of clusters, for cluster-robust Wald intervals.
+
+    Raises
+    ------
+    SeparationError, CollinearityError : kinds of ValueError, when an estimate does not exist.
+    """
+    return fit_with_names(
+        formula,
+        data,
+        FUNCTIONS,
+        trials=trials,
+        event=event,
+        reference=reference,
+        method=method,
+        strata=strata,
+        cluster=cluster,
+    )
+
+
+def fit_with_names(
+    formula: str,
+    data: pd.DataFrame,
+    names: Mapping[str, Any],
+    *,
+    trials: str | None = None,
+    event: Any = None,
+    reference: Mapping[str, Any] | None = None,
+    method: str = "ml",
+    strata: str | None = None,
+    cluster: str | None = None,
+) -> Model:
+    """`fit`, given the functions and constants that the formula may use."""
+    _check_options(method, trials=trials, strata=strata, cluster=cluster, reference=reference)
+    available = getattr(data, "columns", ())
+    left, right = split_formula(formula, available)
+    columns.require_frame(data)
+    response, terms = read_outcome(left, available, names), read_terms(right, available, names)
+    predictors = [name for term in terms for factor in term.factors for name in factor.variables]
+    outcome = response.variables[0] if response.is_column else left
+    if outcome in predictors:
+        raise ValueError(f"{outcome} is on both sides of the formula. Remove it from the right.")
+    extras = [name for name in (trials, strata, cluster) if name]
+    rows = columns.complete_rows(
+        data, list(dict.fromkeys([*response.variables, *predictors, *extras]))
+    )
+
+    observed = _observe(response, rows, names).rename(outcome)
+    events, totals, event = columns.count_events(observed, rows[trials] if trials else None, event)
+    if not totals.all():
+        rows, events, totals = rows[totals > 0], events[totals > 0], totals[totals > 0]
+    if events.sum() in (0, totals.sum()):
+        raise ValueError(
+            f"{'Everyone' if events.any() else 'No one'} in the {len(rows)} rows used has the event "
+            f"({outcome}). A model needs people with it and people without it."
+        )
+
+    if strata:
+        terms = [patsy.INTERCEPT, *(term for term in terms if term.factors)]
+        if len(terms) == 1:
+            raise ValueError("A conditional model has no intercept, so it needs a predictor.")
+    design, matrix = build_design(terms, rows, reference or {}, names)
+    first = 1 if strata else 0
+    peak, basis = find_peak(
+        matrix[:, first:],
+        design.info.column_names[first:],
+        events,
+        totals,
+        firth=method == "firth",
+        sets=pd.factorize(rows[strata])[0] if strata else None,
+    )
+    root, robust = peak.root, None
+    if cluster:
+        root = cluster_root(peak, pd.factorize(rows[cluster])[0])
+        robust = f"cluster-robust ({rows[cluster].nunique():,} clusters)"
+    return Model(
+        formula=formula,
+        data=rows,
+        dropped=len(data) - len(rows),
+        outcome=outcome,
+        event=event,
+        trials=trials,
+        method=method,
+        strata=strata,
+        cluster=cluster,
+        events=events,
+        totals=totals,
+        design=design,
+        names=names,
+        peak=peak,
+        basis=basis,
+        root=basis @ root,
+        robust=robust,
+    )
+
+
+def _check_options(method: str, reference: Any, **named: str | None) -> None:
+    if method not in ("ml", "firth"):
+        raise ValueError(f"method={method!r} is not known. Use 'ml' or 'firth'.")
+    if not isinstance(reference, Mapping | None):
+        raise TypeError(f"Name the column too: reference={{'column': {reference!r}}}.")
+    for option, value in named.items():
+        if not isinstance(value, str | None):
+            raise TypeError(f"{option}= takes a column's name, but got {type(value).__name__}.")
+    chosen = [f"{option}=" for option in ("strata", "cluster") if named[option]]
+    chosen += ["method='firth'"] * (method == "firth")
+    if len(chosen) > 1:
+        raise ValueError(f"{' and '.join(chosen)} cannot be combined. Choose one.")
+
+
+def _observe(response: Factor, rows: pd.DataFrame, names: Mapping[str, Any]) -> pd.Series:
+    if response.is_column or response.is_grouped_column:
+        return rows[response.variables[0]]
+    values = {name: pd.Series(columns.as_predictor(rows[name])) for name in response.variables}
+    state: dict[str, Any] = {}
+    response.memorize_passes_needed(state, patsy.EvalEnvironment([names]))
+    try:
+        return pd.Series(response.eval(state, values))
+    except patsy.PatsyError as error:
+        raise ValueError(
+            f"Cannot work out the outcome {response.code}: {error.message}."
+        ) from error

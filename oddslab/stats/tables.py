@@ -1,0 +1,338 @@
+"""Two-by-two tables, alone or pooled over strata."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from oddslab.stats import columns
+from oddslab.stats.estimates import Estimate, critical_value, exponentiate, interval_name, wald
+
+
+@dataclass(frozen=True, repr=False)
+class TwoByTwo:
+    """Two groups, each given as ``(events, total)``.
+
+    The keyword fields only label the table and its results.
+
+    >>> table = TwoByTwo(exposed=(127, 503), unexposed=(79, 497))
+    >>> round(table.odds_ratio().estimate, 2)
+    1.79
+    """
+
+    exposed: tuple[int, int]
+    unexposed: tuple[int, int]
+    _: KW_ONLY
+    exposure: str | None = None
+    groups: tuple[str, str] = ("exposed", "unexposed")
+    event: str | None = None
+    dropped: int = 0
+
+    def __post_init__(self) -> None:
+        for name in ("exposed", "unexposed"):
+            given = getattr(self, name)
+            whole = np.shape(given) == (2,) and all(
+                isinstance(x, Real) and x % 1 == 0 for x in given
+            )
+            events, total = map(int, given) if whole else (0, 0)
+            if not 0 <= events <= total or total == 0:
+                raise ValueError(
+                    f"{name}={given!r} must be (events, total): two whole numbers, where the total "
+                    "is above zero and includes the events."
+                )
+            object.__setattr__(self, name, (events, total))
+
+    @classmethod
+    def from_cells(cls, a: int, b: int, c: int, d: int) -> "TwoByTwo":
+        """From the exposed with (a) and without (b) the event, then the unexposed (c, d)."""
+        return cls(exposed=(a, a + b), unexposed=(c, c + d))
+
+    @property
+    def cells(self) -> np.ndarray:
+        """``[[a, b], [c, d]]``: the exposed first, and in each row the events first."""
+        return np.array(
+            [[events, total - events] for events, total in (self.exposed, self.unexposed)]
+        )
+
+    def to_frame(self) -> pd.DataFrame:
+        """The counts, with each group's risk and odds."""
+        events, others = self.cells.T
+        with np.errstate(divide="ignore"):
+            values = {
+                "event": events,
+                "no event": others,
+                "total": events + others,
+                "risk": events / (events + others),
+                "odds": events / others,
+            }
+        frame = pd.DataFrame(values, pd.Index(self.groups, name=self.exposure))
+        return frame.rename_axis(columns=self.event and f"event: {self.event}")
+
+    def odds_ratio(
+        self, ci: str = "wald", level: float = 0.95, *, correction: float = 0
+    ) -> Estimate:
+        """The cross-product odds ratio, ad / bc, for the exposed against the unexposed.
+
+        Parameters
+        ----------
+        ci : "wald", "profile" (with the likelihood-ratio test) or "exact" (with Fisher's test).
+        correction : added to all four cells, for Wald limits; 0.5 is Haldane's. Without it, a
+            zero cell gives 0 or infinity, and only "profile" and "exact" have a useful limit.
+        """
+        critical_value(level)
+        method = {"wald": "Wald", "profile": "profile", "exact": "exact"}.get(str(ci).lower())
+        if method is None:
+            raise ValueError(f"ci={ci!r} is not known. Use 'wald', 'profile' or 'exact'.")
+        if correction and method != "Wald":
+            raise ValueError(f"{method} limits need no correction. Remove correction={correction}.")
+        cells = self._corrected(correction)
+        with np.errstate(divide="ignore"):
+            log_ratio = np.log(cells[0, 0] * cells[1, 1]) - np.log(cells[0, 1] * cells[1, 0])
+            numbers = _wald_ratio(log_ratio, (1 / cells).sum(), level)
+        if method == "profile":
+            numbers[1:] = _profile(cells, level)
+        elif method == "exact":
+            numbers[1:] = self._exact(level)[1:]
+        fix = " Use ci='exact' for a limit, or correction=0.5." if method == "Wald" else ""
+        return self._estimate("odds ratio", numbers, level, method, correction, fix)
+
+    def conditional_odds_ratio(self, level: float = 0.95) -> Estimate:
+        """The odds ratio that R's ``fisher.test`` prints, with its exact limits."""
+        critical_value(level)
+        self._corrected(0)
+        return self._estimate("conditional odds ratio", self._exact(level), level, "exact")
+
+    def risk_ratio(self, level: float = 0.95, *, correction: float = 0) -> Estimate:
+        """The risk in the exposed over that in the unexposed, with Wald limits on the log scale."""
+        cells = self._corrected(correction, needs_non_events=False)
+        events, totals = cells[:, 0], cells.sum(axis=1)
+        with np.errstate(divide="ignore"):
+            log_risks = np.log(events / totals)
+            numbers = _wald_ratio(
+                log_risks[0] - log_risks[1], (1 / events - 1 / totals).sum(), level
+            )
+        return self._estimate(
+            "risk ratio", numbers, level, "Wald", correction, " Try correction=0.5."
+        )
+
+    def risk_difference(self, level: float = 0.95) -> Estimate:
+        """The risk in the exposed minus that in the unexposed, with Wald limits."""
+        totals = self.cells.sum(axis=1)
+        risks = self.cells[:, 0] / totals
+        error = np.sqrt((risks * (1 - risks) / totals).sum())
+        numbers = wald(risks[0] - risks[1], error or np.nan, level)
+        return self._estimate("risk difference", numbers.clip(-1, 1), level, "Wald")
+
+    def _corrected(self, correction: float, needs_non_events: bool = True) -> np.ndarray:
+        if not 0 <= correction <= 1:
+            raise ValueError(f"correction={correction!r} must lie between 0 and 1; 0.5 is usual.")
+        events, others = self.cells.sum(axis=0)
+        if not events or (needs_non_events and not others):
+            raise ValueError(
+                f"{'Everyone' if events else 'No one'} in this table has the event, so the ratio "
+                "is not defined. Report the two risks instead."
+            )
+        return self.cells + float(correction)
+
+    def _exact(self, level: float) -> np.ndarray:
+        from scipy import stats
+
+        result = stats.contingency.odds_ratio(self.cells)
+        p_value = stats.fisher_exact(self.cells).pvalue
+        return np.array([result.statistic, *result.confidence_interval(level), p_value])
+
+    def _estimate(
+        self,
+        measure: str,
+        numbers: np.ndarray,
+        level: float,
+        method: str,
+        correction: float = 0,
+        fix: str = "",
+    ) -> Estimate:
+        estimate, low, high, p_value = numbers
+        note = ""
+        if correction:
+            note = f"{correction:g} was added to every cell."
+        elif "ratio" in measure and estimate in (0, np.inf):
+            note = f"A cell is zero, so the estimate is {'infinite' if estimate else 'zero'}.{fix}"
+        elif method == "Wald" and not self.cells.all():
+            note = "A cell is zero, so Wald limits are unreliable."
+        comparison = " vs ".join(self.groups)
+        comparison = f"{self.exposure}: {comparison}" if self.exposure else comparison
+        interval, n = interval_name(level, method), int(self.cells.sum())
+        return Estimate(
+            measure, estimate, low, high, p_value, interval, comparison, self.event, n, note
+        )
+
+    def _footnote(self) -> str:
+        return f"\n{self.dropped:,} incomplete rows were dropped." if self.dropped else ""
+
+    def __repr__(self) -> str:
+        return self.to_frame().to_string(float_format="{:.4g}".format) + self._footnote()
+
+    def _repr_html_(self) -> str:
+        return self.to_frame().to_html(float_format="{:.4g}".format, border=0) + self._footnote()
+
+
+def _wald_ratio(log_ratio: float, variance: float, level: float) -> np.ndarray:
+    if np.isinf(log_ratio):
+        critical_value(level)
+        return np.array([np.exp(log_ratio), 0, np.inf, np.nan])
+    return exponentiate(wald(log_ratio, np.sqrt(variance) or np.nan, level))
+
+
+def _profile(cells: np.ndarray, level: float) -> np.ndarray:
+    """Profile limits and the likelihood-ratio p-value, which exist even with a zero cell.
+
+    The best fit at any odds ratio keeps the margins, so it only moves people around the table.
+    """
+    from scipy.optimize import brentq
+
+    def moved(shift: float) -> np.ndarray:
+        return cells + shift * np.array([[1, -1], [-1, 1]])
+
+    def deviance(shift: float) -> float:
+        return 2 * special.rel_entr(cells, moved(shift)).sum()
+
+    def limit(room: float) -> float:
+        if room == 0:
+            return np.nan
+        shift = brentq(
+            lambda s: deviance(s) - critical_value(level) ** 2, 0, room * (1 - 1e-15), xtol=1e-14
+        )
+        (a, b), (c, d) = moved(shift)
+        return a * d / (b * c)
+
+    low, high = limit(-cells.diagonal().min()), limit(np.fliplr(cells).diagonal().min())
+    independent = cells[0].sum() * cells[:, 0].sum() / cells.sum() - cells[0, 0]
+    p_value = special.chdtrc(1, max(0, deviance(independent)))
+    return np.array([np.nan_to_num(low), np.nan_to_num(high, nan=np.inf), p_value])
+
+
+def two_by_two(
+    data: pd.DataFrame,
+    *,
+    exposure: str,
+    exposed: Any,
+    outcome: str,
+    trials: str | None = None,
+    event: Any = None,
+    unexposed: Any = None,
+) -> TwoByTwo:
+    """Count a table from a frame of people, or of groups if `trials` names their totals.
+
+    Parameters
+    ----------
+    exposure, exposed : the column that forms the groups, and its level in the top row.
+    outcome, trials, event : as in `fit`.
+    unexposed : the level to compare with, needed when there are more than two.
+    """
+    cells, labels = _count(data, exposure, exposed, unexposed, outcome, trials, event, [])
+    (a, b), (c, d) = cells[0]
+    return TwoByTwo((a, a + b), (c, c + d), **labels)
+
+
+def mantel_haenszel(
+    data: pd.DataFrame,
+    *,
+    exposure: str,
+    exposed: Any,
+    outcome: str,
+    strata: str | Sequence[str],
+    trials: str | None = None,
+    event: Any = None,
+    unexposed: Any = None,
+    level: float = 0.95,
+) -> Estimate:
+    """The odds ratio pooled over the levels of one or more `strata` columns.
+
+    The limits are Robins, Breslow and Greenland's, and the test has no continuity correction.
+    Zero cells are left as they are. The other arguments are those of `two_by_two`.
+    """
+    strata = [strata] if isinstance(strata, str) else list(strata)
+    cells, labels = _count(data, exposure, exposed, unexposed, outcome, trials, event, strata)
+    informative = cells[cells.sum(axis=1).all(axis=1) & cells.sum(axis=2).all(axis=1)]
+    if not len(informative):
+        raise ValueError(
+            f"No stratum of {', '.join(strata)} has both groups and both outcomes, so there is "
+            "nothing to pool. Use wider strata."
+        )
+    a, b, c, d = informative.reshape(-1, 4).T
+    n = a + b + c + d
+    above, below, agree = a * d / n, b * c / n, (a + d) / n
+    with np.errstate(divide="ignore", invalid="ignore"):
+        shares = above / above.sum() + below / below.sum()
+        variance = shares @ (agree / above.sum() + (1 - agree) / below.sum()) / 2
+        estimate, low, high, _ = _wald_ratio(np.log(above.sum() / below.sum()), variance, level)
+    spread = ((a + b) * (c + d) * (a + c) * (b + d) / (n**2 * (n - 1))).sum()
+    p_value = special.chdtrc(1, (above - below).sum() ** 2 / spread)
+    note = f"Pooled over {len(cells)} strata of {', '.join(strata)}."
+    note += " Every stratum has a zero cell." if estimate in (0, np.inf) else ""
+    note += f" {labels['dropped']:,} incomplete rows were dropped." if labels["dropped"] else ""
+    return Estimate(
+        "Mantel-Haenszel odds ratio",
+        estimate,
+        low,
+        high,
+        p_value,
+        interval_name(level, "Wald"),
+        f"{exposure}: {' vs '.join(labels['groups'])}",
+        labels["event"],
+        int(cells.sum()),
+        note,
+    )
+
+
+def _count(
+    data: pd.DataFrame,
+    exposure: str,
+    exposed: Any,
+    unexposed: Any,
+    outcome: str,
+    trials: str | None,
+    event: Any,
+    strata: list[str],
+) -> tuple[np.ndarray, dict[str, Any]]:
+    """Each stratum's four cells, and the labels for a TwoByTwo."""
+    rows = columns.complete_rows(data, [exposure, outcome, *strata, *([trials] if trials else [])])
+    groups = columns.as_groups(rows[exposure])
+    exposed = columns.find_level(exposed, list(groups.categories), exposure)
+    others = [level for level in groups.categories if level != exposed]
+    if not others or unexposed == exposed:
+        raise ValueError(
+            f"{exposure} needs a second level to compare with {columns.show(exposed)}."
+        )
+    if unexposed is None and len(others) > 1:
+        raise ValueError(
+            f"{exposure} has other levels too: {columns.listing(others)}. Say which to compare "
+            f"with, as in unexposed={columns.listing(others[:1])}."
+        )
+    unexposed = others[0] if unexposed is None else columns.find_level(unexposed, others, exposure)
+    events, totals, event = columns.count_events(
+        rows[outcome], rows[trials] if trials else None, event
+    )
+    stratum = (
+        rows.groupby(strata, observed=True).ngroup().to_numpy()
+        if strata
+        else np.zeros(len(rows), int)
+    )
+    cells = np.array(
+        [
+            [
+                np.bincount(stratum, counts * (groups == level))
+                for counts in (events, totals - events)
+            ]
+            for level in (exposed, unexposed)
+        ]
+    )
+    return np.moveaxis(cells, -1, 0), {
+        "exposure": exposure,
+        "groups": (columns.show(exposed), columns.show(unexposed)),
+        "event": columns.describe_event(outcome, event),
+        "dropped": len(data) - len(rows),
+    }
