@@ -1,9 +1,11 @@
 """Odds ratios in logistic regression: a course, and the tools that it teaches."""
 
+from oddslab.stats.comparison import compare_models, likelihood_ratio_test
 from oddslab.stats.contrasts import contrast, predict
 from oddslab.stats.datasets import datasets, load
 from oddslab.stats.estimates import Estimate, odds_ratio_from_coefficient
 from oddslab.stats.estimation import CollinearityError, SeparationError
+from oddslab.stats.marginal import additive_interaction, standardize
 from oddslab.stats.model import Model, fit
 from oddslab.stats.odds_ratios import odds_ratios
 from oddslab.stats.scales import inverse_logit, logit, odds, probability, risk_from_odds_ratio
@@ -15,10 +17,13 @@ __all__ = [
     "Model",
     "SeparationError",
     "TwoByTwo",
+    "additive_interaction",
+    "compare_models",
     "contrast",
     "datasets",
     "fit",
     "inverse_logit",
+    "likelihood_ratio_test",
     "load",
     "logit",
     "mantel_haenszel",
@@ -28,5 +33,6 @@ __all__ = [
     "predict",
     "probability",
     "risk_from_odds_ratio",
+    "standardize",
     "two_by_two",
 ]

@@ -93,9 +93,7 @@ def predict(
     ci = choose_interval(model, ci or "wald", level)
     at = model.data if at is None else at
     people, _ = read_grid(model, at)
-    log_odds = infer(model, model.design_matrix(at if len(people) == 0 else people), ci, level)[
-        :, :3
-    ]
+    log_odds = infer(model, model.design_matrix(people or at), ci, level)[:, :3]
     measure = "log-odds" if scale == "logit" else scale
     with np.errstate(over="ignore"):
         frame = report(model, people, scales[scale](log_odds), measure, ci, level)
@@ -110,17 +108,24 @@ def require_risks(model: Model) -> None:
         )
 
 
+def read_profile(model: Model, profile: Profile, besides: Collection[str] = ()) -> dict[str, Any]:
+    """One value for each of some variables, none of which is already given in `besides`."""
+    values = _read_values(model, profile)
+    for name, value in values.items():
+        if is_list_like(value):
+            raise ValueError(f"Give one value for {name} here, not {value!r}.")
+    _refuse_repeats(values, besides)
+    return values
+
+
 def read_pair(model: Model, a: Profile, b: Profile) -> tuple[dict[str, Any], dict[str, Any]]:
     """Two profiles, checked to give one value each for the same variables."""
-    a, b = _read_profile(model, a), _read_profile(model, b)
+    a, b = read_profile(model, a), read_profile(model, b)
     if a.keys() != b.keys() or not a:
         raise ValueError(
             f"Give both people a value for the same variables, but got {a} and {b}. "
             "Put values that they share in at=."
         )
-    for name, value in [*a.items(), *b.items()]:
-        if is_list_like(value):
-            raise ValueError(f"Each person has one {name}, but got {value!r}. Lists go in at=.")
     return a, {name: b[name] for name in a}
 
 
@@ -129,7 +134,7 @@ def read_grid(model: Model, at: Profile | pd.DataFrame | None) -> tuple[dict[str
     if isinstance(at, pd.DataFrame):
         grid, count = {name: at[name].tolist() for name in model.variables if name in at}, len(at)
     else:
-        given = _read_profile(model, {} if at is None else at)
+        given = _read_values(model, {} if at is None else at)
         rows = list(product(*(each if is_list_like(each) else [each] for each in given.values())))
         grid, count = {name: [row[i] for row in rows] for i, name in enumerate(given)}, len(rows)
     if not count:
@@ -141,8 +146,7 @@ def contrast_weights(
     model: Model, a: Profile, b: Profile, shared: Mapping[str, list[Any]], count: int
 ) -> np.ndarray:
     """The design row of `a` minus that of `b`, for each of `count` sets of shared values."""
-    for name in a.keys() & shared.keys():
-        raise ValueError(f"{name} is given for the two people and also in at=. Keep one.")
+    _refuse_repeats(shared, a)
     changed = {name for name in a if a[name] != b[name]}
     _require_modifiers(model, changed, {*a, *shared})
     people = {name: [value] * 2 * count for name, value in model.design.typical.items()}
@@ -162,7 +166,7 @@ def describe(profile: Profile) -> str:
     return ", ".join(f"{name} = {show(value)}" for name, value in profile.items())
 
 
-def _read_profile(model: Model, profile: Any) -> dict[str, Any]:
+def _read_values(model: Model, profile: Any) -> dict[str, Any]:
     if not isinstance(profile, Mapping | pd.Series):
         example = dict(list(model.design.typical.items())[:1])
         raise TypeError(f"Name the variable with its value, as in {example}, but got {profile!r}.")
@@ -183,3 +187,9 @@ def _require_modifiers(model: Model, changed: set[str], given: Collection[str]) 
             f"This odds ratio depends on {', '.join(missing)}, through an interaction. "
             f"Say at which value, as in at={example}."
         )
+
+
+def _refuse_repeats(shared: Collection[str], compared: Collection[str]) -> None:
+    for name in shared:
+        if name in compared:
+            raise ValueError(f"{name} is being compared, so it cannot also be fixed in at=.")

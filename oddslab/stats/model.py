@@ -31,7 +31,7 @@ class Model:
     events, totals : for each row of `data`, the number with the event and the number of people.
     variables, levels, reference : the predictors' columns; the levels of those that hold groups.
     coefficients, covariance, standard_errors : on the log-odds scale.
-    n, log_likelihood, deviance, aic : as in R, but `n` counts people even in grouped data.
+    n, log_likelihood, deviance, df_residual, aic : as in R, but `n` always counts people.
     result : the same fit as a statsmodels result.
     """
 
@@ -121,6 +121,11 @@ class Model:
             return -2 * self.log_likelihood
         counts = np.array([self.events, self.totals - self.events])
         return max(0.0, 2 * float(special.xlogy(counts, counts / self.totals).sum() - self._kernel))
+
+    @property
+    def df_residual(self) -> int:
+        sets = self.data[self.strata].nunique() if self.strata else 0
+        return len(self.data) - sets - len(self.coefficients)
 
     @property
     def aic(self) -> float:
