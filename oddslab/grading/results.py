@@ -52,7 +52,7 @@ class QuestionResult:
     """One student's result on one question. The student sees all of it.
 
     Attributes:
-        prompt: Markdown, with LaTeX between dollar signs.
+        prompt: Markdown, with LaTeX between dollar signs. The handout's cell will do as it is.
         marks: None while unknown, as for a written answer that nobody has marked.
         answer: What the student gave, shown as plain text.
         verdict: None for a written answer.

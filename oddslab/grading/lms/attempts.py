@@ -104,10 +104,10 @@ class Search:
                     yield from self._examine(upload, inner, path, depth + 1)
                 return
             notebook = parse_notebook(data, filename)
-        except Unreadable as cause:
+        except Unreadable as error:
             damaged = ".ipynb" in PurePosixPath(filename).name.lower()
             export = filename.lower().endswith(_EXPORTS)
-            yield Reject(filename, str(cause), damaged, damaged or export)
+            yield Reject(filename, str(error), damaged, damaged or export)
             return
         homework = recognise(notebook, self.handouts, self.homework)
         if homework == self.homework:

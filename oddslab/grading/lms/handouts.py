@@ -28,8 +28,9 @@ class Handout:
         """How many questions have something in them that the handout did not."""
         touched: set[str] = set()
         for cell in notebook["cells"]:
-            if added := _lines(cell) - self.lines:
-                touched |= {_grade_id(cell), *_assigned("\n".join(added))}
+            if (lines := _lines(cell)) - self.lines:
+                filled = "\n".join(line for line in lines if not line.endswith("= ..."))
+                touched |= {_grade_id(cell), *_assigned(filled)}
         return len(touched & self.questions)
 
 
@@ -85,7 +86,11 @@ def _grade_id(cell: Json) -> str:
 
 
 def _lines(cell: Json) -> set[str]:
-    return {line.strip() for line in cell["source"].splitlines()} - {""}
+    """Without comments, which are no answer and may differ between releases of a handout."""
+    lines = cell["source"].splitlines()
+    if cell["cell_type"] == "code":
+        lines = [line.partition("#")[0] for line in lines]
+    return {line.strip() for line in lines} - {""}
 
 
 def _assigned(text: str) -> set[str]:

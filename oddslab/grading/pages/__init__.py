@@ -1,0 +1,1 @@
+"""The self-contained pages: each student's feedback, and the class report."""
