@@ -1,10 +1,13 @@
 """Odds ratios in logistic regression: a course, and the tools that it teaches."""
 
+from importlib import import_module
+from typing import Any
+
 from oddslab.stats.comparison import compare_models, likelihood_ratio_test
 from oddslab.stats.contrasts import contrast, predict
 from oddslab.stats.datasets import datasets, load
 from oddslab.stats.estimates import Estimate, odds_ratio_from_coefficient
-from oddslab.stats.estimation import CollinearityError, SeparationError
+from oddslab.stats.existence import CollinearityError, SeparationError
 from oddslab.stats.marginal import additive_interaction, standardize
 from oddslab.stats.model import Model, fit
 from oddslab.stats.odds_ratios import odds_ratios
@@ -36,3 +39,24 @@ __all__ = [
     "standardize",
     "two_by_two",
 ]
+
+# Imported on first use, so that an analysis script loads neither IPython nor matplotlib.
+_LAZY = {
+    "course_map": "oddslab.tutor.lesson:course_map",
+    "homework": "oddslab.tutor.homework:Homework",
+    "lesson": "oddslab.tutor.lesson:Lesson",
+    "plot": "oddslab.display.plot:",
+    "practice": "oddslab.tutor.practice:practice",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'oddslab' has no attribute {name!r}", name=name)
+    path, _, attribute = _LAZY[name].partition(":")
+    module = import_module(path)
+    return getattr(module, attribute) if attribute else module
+
+
+def __dir__() -> list[str]:
+    return sorted([*__all__, *_LAZY])

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import patsy
 
-from oddslab.stats import columns
 from oddslab.stats.formula import split_formula
 from oddslab.stats.model import Model, fit_with_names
+from oddslab.stats.outcomes import is_yes
 from oddslab.stats.transforms import FUNCTIONS
 
 _TOTAL = re.compile(r"(?i)n|size|trials?|n_trials|(.*_)?total(_.*|s)?")
@@ -23,32 +23,15 @@ def as_model(model: Any) -> Model:
     if hasattr(model, "oddslab_model"):
         return model.oddslab_model
     theirs = _logistic_model(model)
-    rows = _rows_used(theirs)
-    left, right = split_formula(theirs.formula, rows.columns)
-    outcome, event = _modelled_event(theirs, left)
-    totals = np.ones(len(rows))
-    for weight in ("n_trials", "freq_weights", "var_weights"):
-        totals = totals * getattr(theirs, weight, 1) if hasattr(theirs, "family") else totals
-    grouped = (totals != 1).any()
-    if grouped and np.abs(totals - totals.round()).max() > 1e-6:
-        raise ValueError(
-            f"This model has weights such as {totals[np.argmax(totals % 1)]:g}, which are not "
-            "counts of people. Survey weights need other methods."
-        )
-    trials = f"{outcome} total" if grouped else None
-    if event is None or grouped:
-        rows = rows.assign(
-            **{outcome: theirs.endog * totals}, **({trials: totals} if trials else {})
-        )
-        event = None
-    elif outcome not in rows:
-        rows, event = rows.assign(**{outcome: theirs.endog}), None
-    name = outcome if outcome.isidentifier() else f"Q({outcome!r})"
-    ours = fit_with_names(
-        f"{name} ~ {right}", rows, _names(theirs, right), trials=trials, event=event
-    )
+    frame = pd.DataFrame(theirs.data.frame)
+    left, right = split_formula(theirs.formula, frame.columns)
+    outcome, totals = _modelled_outcome(theirs, left), _totals(theirs)
+    trials = f"{outcome} total" if (totals != 1).any() else None
+    counts = {outcome: theirs.endog * totals, **({trials: totals} if trials else {})}
+    frame = frame.assign(**{name: _spread(theirs, values) for name, values in counts.items()})
+    formula = f"{outcome if outcome.isidentifier() else f'Q({outcome!r})'} ~ {right}"
+    ours = fit_with_names(formula, frame, _names(theirs, right), trials=trials)
     _check_agreement(model, ours, totals > 0)
-    ours = dataclasses.replace(ours, dropped=len(theirs.data.frame) - len(ours.data))
     return _with_their_covariance(model, ours)
 
 
@@ -62,8 +45,8 @@ def _logistic_model(result: Any) -> Any:
         kind = f"{type(model.family).__name__} GLM with the {type(model.family.link).__name__} link"
     if kind.lower() not in ("logit", "binomial glm with the logit link"):
         raise ValueError(
-            f"This is a {kind}, not a logistic regression, so its coefficients are not log odds "
-            "ratios. Use smf.logit, or smf.glm with family=sm.families.Binomial()."
+            f"This model ({kind}) is not a logistic regression, so it has no odds ratios. "
+            "Use smf.logit, or smf.glm with family=sm.families.Binomial()."
         )
     if not isinstance(getattr(model, "formula", None), str):
         raise ValueError(
@@ -73,7 +56,7 @@ def _logistic_model(result: Any) -> Any:
     if any(np.any(getattr(model, name, None)) for name in ("offset", "exposure")):
         raise ValueError("This model has an offset, which is not supported. Fit it without one.")
     ignored = (
-        {"weights"} if hasattr(model, "family") else {"weights", "freq_weights", "var_weights"}
+        {"weights"} if hasattr(model, "n_trials") else {"weights", "freq_weights", "var_weights"}
     )
     for name in ignored.intersection(model._init_keys):
         raise ValueError(
@@ -82,41 +65,54 @@ def _logistic_model(result: Any) -> Any:
     return model
 
 
-def _rows_used(model: Any) -> pd.DataFrame:
-    frame = pd.DataFrame(model.data.frame)
-    labels = model.data.row_labels
-    if len(frame) == len(model.endog):
-        return frame
-    if frame.index.is_unique:
-        return frame.loc[labels]
-    raise ValueError(
-        "This model dropped rows from data whose index has repeats, so the rows used are not "
-        "known. Fit it again to data.reset_index(drop=True)."
-    )
+def _totals(model: Any) -> np.ndarray:
+    """How many people each row stands for."""
+    totals = np.ones(len(model.endog))
+    if hasattr(model, "n_trials"):
+        totals = totals * model.n_trials * model.freq_weights * model.var_weights
+    fractional = totals[np.abs(totals - totals.round()) > 1e-6]
+    if fractional.size:
+        raise ValueError(
+            f"This model has weights such as {fractional[0]:g}, which are not counts of people. "
+            "Survey weights need other methods."
+        )
+    return totals
 
 
-def _modelled_event(model: Any, left: str) -> tuple[str, Any]:
-    """The outcome's name and, if it is labelled, the level that statsmodels modelled."""
+def _spread(model: Any, values: np.ndarray) -> np.ndarray:
+    """Values for the rows that statsmodels used, with NaN for those that it dropped."""
+    column = np.full(len(model.data.frame), np.nan)
+    used = np.delete(np.arange(len(column)), getattr(model.data, "missing_row_idx", []))
+    if len(used) != len(values):
+        raise ValueError(
+            f"This model used {len(values)} rows, but its data now have {len(used)}. Fit it again."
+        )
+    column[used] = values
+    return column
+
+
+def _modelled_outcome(model: Any, left: str) -> str:
+    """The outcome's name, once it is clear that statsmodels modelled the intended event."""
     names = model.data.ynames
     if isinstance(names, str):
-        return _unquoted(names), None
+        return _unquoted(names)
     labelled = re.fullmatch(r"(.+)\[(.+)\]", names[0])
     if labelled:
         outcome, level = labelled.groups()
-        if len(names) != 2 or not columns.is_yes(level):
+        if len(names) != 2 or not is_yes(level):
             raise ValueError(
                 f"statsmodels modelled the odds that {outcome} is {level}, its first level, so "
                 "every odds ratio may be upside down. Code the event as 1 and the rest as 0, "
                 "or use oddslab.fit with event=."
             )
-        return _unquoted(outcome), None
+        return _unquoted(outcome)
     bare = re.sub(r"\w\(.*\)", "", left)
     if len(names) != 2 or re.search(r"[-/*:]", bare) or _TOTAL.fullmatch(names[1]):
         raise ValueError(
             f"statsmodels read {left!r} as {names[0]} with the event and {names[1]} without it. "
             "Write 'events + I(total - events) ~ ...', or use oddslab.fit with trials=."
         )
-    return _unquoted(names[0]), None
+    return _unquoted(names[0])
 
 
 def _unquoted(code: str) -> str:
@@ -158,7 +154,7 @@ def _with_their_covariance(result: Any, ours: Model) -> Model:
     if kind == "nonrobust" and getattr(result, "scale", 1) == 1:
         return ours
     names = ours.coefficients.index
-    if set(names) != set(result.params.index):
+    if not np.allclose(result.params.reindex(names), ours.coefficients, 1e-3, 1e-6):
         raise ValueError(
             f"Cannot match this result's robust covariance to the terms {', '.join(names)}. "
             "Use oddslab.fit with cluster=."

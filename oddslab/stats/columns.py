@@ -8,8 +8,6 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-_YES_AND_NO = ({"yes": "no", "y": "n", "true": "false", "1": "0"}).items()
-
 
 def show(value: Any) -> str:
     """A value as it reads in a label: 2 for 2.0, and text without quotes."""
@@ -115,70 +113,3 @@ def as_predictor(column: pd.Series) -> np.ndarray | pd.Categorical:
                 f"pd.to_numeric, or write C({name}) if the values are labels for groups."
             )
     return groups
-
-
-def is_yes(level: Any) -> bool:
-    return any(show(level).strip().casefold() == yes for yes, _ in _YES_AND_NO)
-
-
-def count_events(
-    outcome: pd.Series, trials: pd.Series | None, event: Any
-) -> tuple[np.ndarray, np.ndarray, Any]:
-    """Each row's events and total, and the level counted as the event (None for counts)."""
-    if trials is None:
-        groups = as_groups(outcome)
-        event = _event_level(str(outcome.name), list(groups.categories), event)
-        return np.asarray(groups == event, dtype=float), np.ones(len(outcome)), event
-    totals = _counts(trials)
-    if event is not None:
-        events, _, event = count_events(outcome, None, event)
-        return events * totals, totals, event
-    events = _counts(outcome)
-    if (events > totals).any():
-        row = np.argmax(events > totals)
-        raise ValueError(
-            f"{outcome.name} is {events[row]:g} where {trials.name} is only {totals[row]:g}. "
-            "trials= must name the total: those with the event plus those without."
-        )
-    return events, totals, None
-
-
-def _event_level(name: str, levels: list[Any], event: Any) -> Any:
-    if len(levels) > 2:
-        raise ValueError(
-            f"The outcome {name} must have two values, but has {len(levels)}: {listing(levels)}. "
-            "Set any missing-value code to NaN. For counts of events, name the column of totals "
-            "with trials=; for proportions, turn them into counts first."
-        )
-    if event is not None:
-        return find_level(event, levels, name)
-    words = {show(level).strip().casefold(): level for level in levels}
-    for yes, no in _YES_AND_NO:
-        if len(words) == len(levels) and set(words) <= {yes, no}:
-            return words.get(yes, yes)
-    raise ValueError(
-        f"The outcome {name} has the values {listing(levels)}. Say which is the event, "
-        f"as in event={listing(levels[-1:])}."
-    )
-
-
-def _counts(column: pd.Series) -> np.ndarray:
-    if not holds_numbers(column):
-        raise ValueError(
-            f"With trials=, {column.name} must hold counts, but it holds "
-            f"{listing(column.unique(), 3)}. If each row stands for several people with the same "
-            "outcome, also say which outcome is the event, with event=."
-        )
-    numbers = as_numbers(column)
-    wrong = numbers[(numbers < 0) | (np.abs(numbers - numbers.round()) > 1e-6)]
-    if wrong.size:
-        raise ValueError(
-            f"{column.name} must hold counts, but one value is {wrong[0]:g}. "
-            "If it is a proportion, multiply it by the total and round."
-        )
-    return numbers.round()
-
-
-def describe_event(outcome: str, event: Any) -> str:
-    """The event in words: "low = 1", or "deaths" for a column of counts."""
-    return outcome if event is None else f"{outcome} = {show(event)}"

@@ -42,8 +42,8 @@ def likelihood_ratio_test(smaller: Any, larger: Any) -> LikelihoodRatioTest:
     models = _on_same_rows([as_model(smaller), as_model(larger)])
     small, large = sorted(models, key=lambda model: len(model.coefficients))
     df = len(large.coefficients) - len(small.coefficients)
-    # Both matrices are orthonormal, so a nested one is its own projection.
-    inner, outer = small.peak.likelihood.matrix, large.peak.likelihood.matrix
+    # A nested model's columns are their own projection on the larger model's.
+    inner, outer = (np.linalg.qr(each.peak.likelihood.matrix).Q for each in (small, large))
     if df == 0 or np.linalg.norm(inner - outer @ (outer.T @ inner)) > 1e-4:
         raise ValueError(
             f"{small.formula!r} is not {large.formula!r} with terms left out, so this test does "

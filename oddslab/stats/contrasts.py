@@ -168,7 +168,7 @@ def describe(profile: Profile) -> str:
 
 def _read_values(model: Model, profile: Any) -> dict[str, Any]:
     if not isinstance(profile, Mapping | pd.Series):
-        example = dict(list(model.design.typical.items())[:1])
+        example = {name: model.design.example(name) for name in model.variables[:1]}
         raise TypeError(f"Name the variable with its value, as in {example}, but got {profile!r}.")
     for name in dict(profile):
         if name not in model.variables:
@@ -182,7 +182,7 @@ def _require_modifiers(model: Model, changed: set[str], given: Collection[str]) 
     entangled = {name for term in model.term_variables.values() if term & changed for name in term}
     missing = [name for name in model.variables if name in entangled and name not in given]
     if missing:
-        example = {name: model.levels.get(name, model.design.typical[name]) for name in missing}
+        example = {name: model.levels.get(name, model.design.example(name)) for name in missing}
         raise ValueError(
             f"This odds ratio depends on {', '.join(missing)}, through an interaction. "
             f"Say at which value, as in at={example}."

@@ -47,6 +47,11 @@ class Design:
             for name, column in self.values.items()
         }
 
+    def example(self, name: str) -> Any:
+        """A typical value, short enough for a message."""
+        value = self.typical[name]
+        return value if name in self.levels else float(f"{value:.4g}")
+
     def categories(self, factor: Factor) -> tuple[Any, ...]:
         """The factor's levels; none if it is numeric."""
         return self.info.factor_infos[factor].categories or ()
@@ -84,23 +89,22 @@ class Design:
     def evaluate(self, factor: Factor, values: Mapping[str, pd.Series]) -> np.ndarray:
         """A factor's value in each row: the position of its level, or its numeric columns."""
         info = self.info.factor_infos[factor]
-        try:
-            with np.errstate(all="ignore"):
-                result = factor.eval(info.state, values)
-            if info.type == "categorical":
+        result = factor.eval(info.state, values)
+        if info.type == "categorical":
+            try:
                 return np.asarray(categorical_to_int(result, info.categories, _KEEP_ROWS))
-        except patsy.PatsyError as error:
-            raise ValueError(self._out_of_range(factor, values, error)) from error
+            except patsy.PatsyError as error:
+                raise ValueError(f"Cannot work out {factor.code}: {error.message}.") from error
         numbers = np.asarray(result, dtype=float).reshape(-1, info.num_columns)
         undefined = ~np.isfinite(numbers).all(axis=1)
         if undefined.any():
             where = " and ".join(
-                f"{name} is {columns.show(values[name].iloc[undefined.argmax()])}"
+                f"{name} is {columns.show(min(values[name][undefined]))}"
                 for name in factor.variables
             )
             raise ValueError(
-                f"{factor.code} has no finite value where {where} ({undefined.sum()} of "
-                f"{len(numbers)} rows). Leave out such values, or use another transformation."
+                f"{factor.code} has no finite value where {where}. "
+                "Leave out such values, or use another transformation."
             )
         return numbers
 
@@ -119,15 +123,6 @@ class Design:
                 matrix[:, start : start + subterm.num_columns] = block
                 start += subterm.num_columns
         return matrix
-
-    def _out_of_range(self, factor: Factor, new: Mapping[str, pd.Series], error: Any) -> str:
-        name = factor.variables[0]
-        return (
-            f"Cannot work out {factor.code} for {name} = {columns.listing(new[name].unique())}: "
-            f"{_cause(error)}. The model was fitted to "
-            f"{columns.listing(sorted(self.values[name].unique()), 3)} up to "
-            f"{columns.show(max(self.values[name]))}; stay within those values."
-        )
 
 
 def build_design(
@@ -150,13 +145,11 @@ def build_design(
         for name in variables
     }
     try:
-        with np.errstate(all="ignore"):
-            (info,) = patsy.design_matrix_builders(
-                [terms], lambda: iter([values]), patsy.EvalEnvironment([names]), _KEEP_ROWS
-            )
+        (info,) = patsy.design_matrix_builders(
+            [terms], lambda: iter([values]), patsy.EvalEnvironment([names]), _KEEP_ROWS
+        )
     except patsy.PatsyError as error:
-        where = getattr(error.origin, "relevant_code", lambda: "the formula")()
-        raise ValueError(f"Cannot work out {where}: {_cause(error)}.") from error
+        raise ValueError(f"Cannot work out the formula: {error.message}.") from error
     design = Design(info, values)
     evaluated = {factor: design.evaluate(factor, values) for factor in factors}
     for factor in factors:
@@ -164,10 +157,6 @@ def build_design(
         if not factor.is_column:
             _check_row_by_row(design, factor, evaluated[factor])
     return design, design.assemble(evaluated, len(data))
-
-
-def _cause(error: Any) -> str:
-    return str(error.__cause__ or error.message).rstrip(".")
 
 
 def _prepare(column: pd.Series, uses: list[Factor], reference: Mapping[str, Any]) -> pd.Series:

@@ -43,12 +43,9 @@ class Estimate:
             f"{self.measure[0].upper()}{self.measure[1:]} {self.estimate:.4g} "
             f"({self.interval} interval {self.conf_low:.4g} to {self.conf_high:.4g})"
         )
-        about = [
-            self.comparison,
-            self.event and f"event: {self.event}",
-            self.n and f"n = {self.n:,}",
-        ]
-        return "\n".join(filter(None, [numbers, "; ".join(filter(None, about)), self.note]))
+        event, n = self.event and f"event: {self.event}", f"n = {self.n:,}" if self.n else ""
+        about = "; ".join(filter(None, [self.comparison, event, n]))
+        return "\n".join(filter(None, [numbers, about, self.note]))
 
 
 def critical_value(level: float) -> float:
@@ -76,6 +73,14 @@ def exponentiate(numbers: np.ndarray) -> np.ndarray:
     """Move an estimate and its limits off the log scale, leaving the p-value as it is."""
     with np.errstate(over="ignore"):
         return np.concatenate([np.exp(numbers[..., :3]), numbers[..., 3:]], axis=-1)
+
+
+def wald_ratio(log_ratio: float, variance: float, level: float) -> np.ndarray:
+    """A ratio with its limits and p-value. A ratio of 0 or infinity has no Wald limits."""
+    if np.isinf(log_ratio):
+        critical_value(level)
+        return np.array([np.exp(log_ratio), 0, np.inf, np.nan])
+    return exponentiate(wald(log_ratio, np.sqrt(variance) or np.nan, level))
 
 
 def odds_ratio_from_coefficient(

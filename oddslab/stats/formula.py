@@ -3,13 +3,15 @@
 import ast
 import keyword
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import patsy
 from patsy.parse_formula import parse_formula
 
-from oddslab.stats.columns import suggestion
+from oddslab.stats.columns import as_predictor, show, suggestion
 
 _TEXT = r"""'[^']*'|"[^"]*\""""
 _COUNTS = "For counts, write 'events ~ ...' and name the column of totals with trials=."
@@ -18,10 +20,11 @@ _COUNTS = "For counts, write 'events ~ ...' and name the column of totals with t
 class Factor(patsy.EvalFactor):
     """One expression in a formula, such as ``log(dose)``, and the columns that it reads."""
 
-    def __init__(self, code: str, columns: Collection[str], names: Mapping[str, Any]) -> None:
+    def __init__(self, code: str, data: pd.DataFrame, names: Mapping[str, Any]) -> None:
         super().__init__(code)
+        self.data, columns = data, data.columns
         try:
-            self.tree = ast.parse(self.code, mode="eval").body
+            self.tree: Any = ast.parse(self.code, mode="eval").body
         except SyntaxError as error:
             raise ValueError(
                 f"Cannot read {code!r} in the formula. Join terms with +, and put an unusual "
@@ -38,16 +41,44 @@ class Factor(patsy.EvalFactor):
     @property
     def is_grouped_column(self) -> bool:
         """Whether this is a column that is declared as groups, as in ``C(race)``."""
-        return _called(self.tree) in ("C", "factor") and bool(_column_name(self.tree.args[0]))  # type: ignore[attr-defined]
+        return _called(self.tree) in ("C", "factor") and bool(_column_name(self.tree.args[0]))
 
-    # A factor sees only its own columns, so a column named C or log hides no function elsewhere.
     def memorize_chunk(self, state: Any, which_pass: int, data: Mapping[str, Any]) -> None:
-        super().memorize_chunk(state, which_pass, {name: data[name] for name in self.variables})
+        # As in R, centres and knots come from every row that has this factor's own columns.
+        rows = self.data[list(self.variables)].dropna()
+        values = {name: pd.Series(as_predictor(rows[name])) for name in self.variables}
+        self._run(super().memorize_chunk, state, which_pass, data=values)
 
     def eval(self, memorize_state: Any, data: Mapping[str, Any]) -> Any:
         if self.is_column:
             return data[self.variables[0]]
-        return super().eval(memorize_state, {name: data[name] for name in self.variables})
+        return self._run(super().eval, memorize_state, data=data)
+
+    def _run(self, step: Callable[..., Any], *arguments: Any, data: Mapping[str, Any]) -> Any:
+        # With only its own columns in sight, a column named C hides no function elsewhere.
+        own = {name: data[name] for name in self.variables}
+        for name, column in own.items():
+            if not self.is_grouped_column and _holds_booleans(column):
+                own[name] = column.astype(bool)
+        try:
+            with np.errstate(all="ignore"):
+                return step(*arguments, own)
+        except Exception as error:  # the expression is the user's, and can raise anything
+            cause = error.__cause__ or error
+            if isinstance(cause, NotImplementedError):
+                name = self.variables[0]
+                span = [self.data[name].min(), self.data[name].max()]
+                cause = ValueError(
+                    f"{name} must stay between {show(span[0])} and {show(span[1])}, but runs from "
+                    f"{show(own[name].min())} to {show(own[name].max())}. ns() can go beyond the data"
+                )
+            raise ValueError(f"Cannot work out {self.code}: {str(cause).rstrip('.')}.") from error
+
+
+def _holds_booleans(column: pd.Series) -> bool:
+    return isinstance(column.dtype, pd.CategoricalDtype) and (
+        column.cat.categories.inferred_type == "boolean"
+    )
 
 
 def split_formula(formula: str, columns: Iterable[Any]) -> tuple[str, str]:
@@ -64,29 +95,29 @@ def split_formula(formula: str, columns: Iterable[Any]) -> tuple[str, str]:
     if "^" in re.sub(_TEXT, "", quoted):
         raise ValueError(
             f"In Python ^ is not a power, so {formula!r} would fit something else. "
-            "Write a square as I(x**2)."
+            "Write a square as I(x**2), and all pairwise interactions as (a + b + c)**2."
         )
     return sides[1].strip(), sides[2].strip()
 
 
-def read_outcome(left: str, columns: Collection[str], names: Mapping[str, Any]) -> Factor:
+def read_outcome(left: str, data: pd.DataFrame, names: Mapping[str, Any]) -> Factor:
     if _parse(left).type != "PYTHON_EXPR" or left.startswith("cbind"):
         raise ValueError(f"The outcome must be one column, but got {left!r}. {_COUNTS}")
-    return Factor(left, columns, names)
+    return Factor(left, data, names)
 
 
-def read_terms(right: str, columns: Collection[str], names: Mapping[str, Any]) -> list[patsy.Term]:
+def read_terms(right: str, data: pd.DataFrame, names: Mapping[str, Any]) -> list[patsy.Term]:
     _refuse_lost_powers(_parse(right))
     try:
         terms = patsy.ModelDesc.from_formula(right).rhs_termlist
     except patsy.PatsyError as error:
         raise ValueError(
-            f"Cannot read {right!r}: {error.message}. Arithmetic goes inside I(), as in I(age / 10)."
+            f"Cannot read {right!r}: {error.message}. Put arithmetic in I(), as in I(age / 10)."
         ) from error
     if not terms:
         raise ValueError(f"{right!r} leaves nothing to estimate. Add a predictor.")
     codes = dict.fromkeys(factor.code for term in terms for factor in term.factors)
-    factors = {code: Factor(code, columns, names) for code in codes}
+    factors = {code: Factor(code, data, names) for code in codes}
     return [patsy.Term([factors[factor.code] for factor in term.factors]) for term in terms]
 
 

@@ -13,7 +13,9 @@ from scipy import special
 from oddslab.stats import columns
 from oddslab.stats.design import Design, build_design
 from oddslab.stats.estimation import cluster_root, find_peak
-from oddslab.stats.formula import Factor, read_outcome, read_terms, split_formula
+from oddslab.stats.existence import naming_sparse_cells
+from oddslab.stats.formula import read_outcome, read_terms, split_formula
+from oddslab.stats.outcomes import count_events, describe_event, observe, require_both_outcomes
 from oddslab.stats.peak import Peak
 from oddslab.stats.transforms import FUNCTIONS
 
@@ -74,7 +76,7 @@ class Model:
     @property
     def event_label(self) -> str:
         """The modelled event in words, such as "diabetes = Yes"."""
-        return columns.describe_event(self.outcome, self.event)
+        return describe_event(self.outcome, self.event)
 
     @property
     def n(self) -> int:
@@ -146,7 +148,7 @@ class Model:
         """A design row for each person in a frame, or in a mapping of equally long lists."""
         missing = [name for name in self.variables if name not in people]
         if missing:
-            example = {name: self.design.typical[name] for name in missing}
+            example = {name: self.design.example(name) for name in missing}
             raise ValueError(
                 f"The answer depends on {', '.join(missing)}. Add a value, such as {example}."
             )
@@ -163,9 +165,7 @@ class Model:
         """
         left, right = split_formula(self.formula, self.data.columns)
         formula = f"{left} ~ {predictors or right}"
-        terms = read_terms(
-            split_formula(formula, self.data.columns)[1], self.data.columns, self.names
-        )
+        terms = read_terms(split_formula(formula, self.data.columns)[1], self.data, self.names)
         kept = {name for term in terms for factor in term.factors for name in factor.variables}
         return fit_with_names(
             formula,
@@ -263,28 +263,20 @@ def fit_with_names(
 ) -> Model:
     """`fit`, given the functions and constants that the formula may use."""
     _check_options(method, trials=trials, strata=strata, cluster=cluster, reference=reference)
-    available = getattr(data, "columns", ())
-    left, right = split_formula(formula, available)
+    left, right = split_formula(formula, getattr(data, "columns", ()))
     columns.require_frame(data)
-    response, terms = read_outcome(left, available, names), read_terms(right, available, names)
-    predictors = [name for term in terms for factor in term.factors for name in factor.variables]
+    response, terms = read_outcome(left, data, names), read_terms(right, data, names)
     outcome = response.variables[0] if response.is_column else left
+    predictors = [name for term in terms for factor in term.factors for name in factor.variables]
     if outcome in predictors:
         raise ValueError(f"{outcome} is on both sides of the formula. Remove it from the right.")
-    extras = [name for name in (trials, strata, cluster) if name]
-    rows = columns.complete_rows(
-        data, list(dict.fromkeys([*response.variables, *predictors, *extras]))
-    )
-
-    observed = _observe(response, rows, names).rename(outcome)
-    events, totals, event = columns.count_events(observed, rows[trials] if trials else None, event)
+    used = [*response.variables, *predictors, *filter(None, [trials, strata, cluster])]
+    rows = columns.complete_rows(data, list(dict.fromkeys(used)))
+    observed = observe(response, rows, names).rename(outcome)
+    events, totals, event = count_events(rows, observed, trials, event)
     if not totals.all():
         rows, events, totals = rows[totals > 0], events[totals > 0], totals[totals > 0]
-    if events.sum() in (0, totals.sum()):
-        raise ValueError(
-            f"{'Everyone' if events.any() else 'No one'} in the {len(rows)} rows used has the event "
-            f"({outcome}). A model needs people with it and people without it."
-        )
+    require_both_outcomes(outcome, events, totals)
 
     if strata:
         terms = [patsy.INTERCEPT, *(term for term in terms if term.factors)]
@@ -292,14 +284,15 @@ def fit_with_names(
             raise ValueError("A conditional model has no intercept, so it needs a predictor.")
     design, matrix = build_design(terms, rows, reference or {}, names)
     first = 1 if strata else 0
-    peak, basis = find_peak(
-        matrix[:, first:],
-        design.info.column_names[first:],
-        events,
-        totals,
-        firth=method == "firth",
-        sets=pd.factorize(rows[strata])[0] if strata else None,
-    )
+    with naming_sparse_cells(design, events, totals):
+        peak, basis = find_peak(
+            matrix[:, first:],
+            design.info.column_names[first:],
+            events,
+            totals,
+            firth=method == "firth",
+            sets=pd.factorize(rows[strata])[0] if strata else None,
+        )
     root, robust = peak.root, None
     if cluster:
         root = cluster_root(peak, pd.factorize(rows[cluster])[0])
@@ -337,17 +330,3 @@ def _check_options(method: str, reference: Any, **named: str | None) -> None:
     chosen += ["method='firth'"] * (method == "firth")
     if len(chosen) > 1:
         raise ValueError(f"{' and '.join(chosen)} cannot be combined. Choose one.")
-
-
-def _observe(response: Factor, rows: pd.DataFrame, names: Mapping[str, Any]) -> pd.Series:
-    if response.is_column or response.is_grouped_column:
-        return rows[response.variables[0]]
-    values = {name: pd.Series(columns.as_predictor(rows[name])) for name in response.variables}
-    state: dict[str, Any] = {}
-    response.memorize_passes_needed(state, patsy.EvalEnvironment([names]))
-    try:
-        return pd.Series(response.eval(state, values))
-    except patsy.PatsyError as error:
-        raise ValueError(
-            f"Cannot work out the outcome {response.code}: {error.message}."
-        ) from error

@@ -16,6 +16,7 @@ from oddslab.stats.estimates import exponentiate
 from oddslab.stats.formula import Factor
 from oddslab.stats.inference import choose_interval, infer, report
 from oddslab.stats.model import Model
+from oddslab.stats.peak import triangular_factor
 from oddslab.stats.steps import Predictor, Step, read_predictors
 
 
@@ -167,7 +168,7 @@ def _curve(model: Model, name: str, terms: list[Any]) -> _Row:
     for term in terms:
         chosen[info.term_slices[term]] = True
     chosen = model.estimated(chosen)
-    triangle = np.linalg.qr(model.root[chosen].T, mode="r")
+    triangle = triangular_factor(model.root[chosen].T)
     scores = np.linalg.solve(triangle.T, model.coefficients.to_numpy()[chosen])
     p_value = special.chdtrc(len(scores), scores @ scores)
     used = {variable for term in terms for factor in term.factors for variable in factor.variables}

@@ -62,7 +62,10 @@ def _read(design: Design, factor: Factor, per: Mapping[str, float]) -> Predictor
         typical = {name: design.typical[name] for name in factor.variables}
         values = {name: design.read(name, [value]) for name, value in typical.items()}
         return Predictor(
-            ", ".join(factor.variables), design.evaluate(factor, values)[0], typical, []
+            factor.code if len(typical) > 1 else factor.variables[0],
+            design.evaluate(factor, values)[0],
+            typical,
+            [],
         )
     if design.categories(factor):
         return _groups(design, factor)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from oddslab.stats import columns
-from oddslab.stats.estimates import Estimate, critical_value, exponentiate, interval_name, wald
+from oddslab.stats.cells import count_cells
+from oddslab.stats.estimates import Estimate, critical_value, interval_name, wald, wald_ratio
 
 
 @dataclass(frozen=True, repr=False)
@@ -92,7 +92,7 @@ class TwoByTwo:
         cells = self._corrected(correction)
         with np.errstate(divide="ignore"):
             log_ratio = np.log(cells[0, 0] * cells[1, 1]) - np.log(cells[0, 1] * cells[1, 0])
-            numbers = _wald_ratio(log_ratio, (1 / cells).sum(), level)
+            numbers = wald_ratio(log_ratio, (1 / cells).sum(), level)
         if method == "profile":
             numbers[1:] = _profile(cells, level)
         elif method == "exact":
@@ -112,7 +112,7 @@ class TwoByTwo:
         events, totals = cells[:, 0], cells.sum(axis=1)
         with np.errstate(divide="ignore"):
             log_risks = np.log(events / totals)
-            numbers = _wald_ratio(
+            numbers = wald_ratio(
                 log_risks[0] - log_risks[1], (1 / events - 1 / totals).sum(), level
             )
         return self._estimate(
@@ -179,13 +179,6 @@ class TwoByTwo:
         return self.to_frame().to_html(float_format="{:.4g}".format, border=0) + self._footnote()
 
 
-def _wald_ratio(log_ratio: float, variance: float, level: float) -> np.ndarray:
-    if np.isinf(log_ratio):
-        critical_value(level)
-        return np.array([np.exp(log_ratio), 0, np.inf, np.nan])
-    return exponentiate(wald(log_ratio, np.sqrt(variance) or np.nan, level))
-
-
 def _profile(cells: np.ndarray, level: float) -> np.ndarray:
     """Profile limits and the likelihood-ratio p-value, which exist even with a zero cell.
 
@@ -232,7 +225,7 @@ def two_by_two(
     outcome, trials, event : as in `fit`.
     unexposed : the level to compare with, needed when there are more than two.
     """
-    cells, labels = _count(data, exposure, exposed, unexposed, outcome, trials, event, [])
+    cells, labels = count_cells(data, exposure, exposed, unexposed, outcome, trials, event, [])
     (a, b), (c, d) = cells[0]
     return TwoByTwo((a, a + b), (c, c + d), **labels)
 
@@ -255,7 +248,7 @@ def mantel_haenszel(
     Zero cells are left as they are. The other arguments are those of `two_by_two`.
     """
     strata = [strata] if isinstance(strata, str) else list(strata)
-    cells, labels = _count(data, exposure, exposed, unexposed, outcome, trials, event, strata)
+    cells, labels = count_cells(data, exposure, exposed, unexposed, outcome, trials, event, strata)
     informative = cells[cells.sum(axis=1).all(axis=1) & cells.sum(axis=2).all(axis=1)]
     if not len(informative):
         raise ValueError(
@@ -268,7 +261,7 @@ def mantel_haenszel(
     with np.errstate(divide="ignore", invalid="ignore"):
         shares = above / above.sum() + below / below.sum()
         variance = shares @ (agree / above.sum() + (1 - agree) / below.sum()) / 2
-        estimate, low, high, _ = _wald_ratio(np.log(above.sum() / below.sum()), variance, level)
+        estimate, low, high, _ = wald_ratio(np.log(above.sum() / below.sum()), variance, level)
     spread = ((a + b) * (c + d) * (a + c) * (b + d) / (n**2 * (n - 1))).sum()
     p_value = special.chdtrc(1, (above - below).sum() ** 2 / spread)
     note = f"Pooled over {len(cells)} strata of {', '.join(strata)}."
@@ -286,53 +279,3 @@ def mantel_haenszel(
         int(cells.sum()),
         note,
     )
-
-
-def _count(
-    data: pd.DataFrame,
-    exposure: str,
-    exposed: Any,
-    unexposed: Any,
-    outcome: str,
-    trials: str | None,
-    event: Any,
-    strata: list[str],
-) -> tuple[np.ndarray, dict[str, Any]]:
-    """Each stratum's four cells, and the labels for a TwoByTwo."""
-    rows = columns.complete_rows(data, [exposure, outcome, *strata, *([trials] if trials else [])])
-    groups = columns.as_groups(rows[exposure])
-    exposed = columns.find_level(exposed, list(groups.categories), exposure)
-    others = [level for level in groups.categories if level != exposed]
-    if not others or unexposed == exposed:
-        raise ValueError(
-            f"{exposure} needs a second level to compare with {columns.show(exposed)}."
-        )
-    if unexposed is None and len(others) > 1:
-        raise ValueError(
-            f"{exposure} has other levels too: {columns.listing(others)}. Say which to compare "
-            f"with, as in unexposed={columns.listing(others[:1])}."
-        )
-    unexposed = others[0] if unexposed is None else columns.find_level(unexposed, others, exposure)
-    events, totals, event = columns.count_events(
-        rows[outcome], rows[trials] if trials else None, event
-    )
-    stratum = (
-        rows.groupby(strata, observed=True).ngroup().to_numpy()
-        if strata
-        else np.zeros(len(rows), int)
-    )
-    cells = np.array(
-        [
-            [
-                np.bincount(stratum, counts * (groups == level))
-                for counts in (events, totals - events)
-            ]
-            for level in (exposed, unexposed)
-        ]
-    )
-    return np.moveaxis(cells, -1, 0), {
-        "exposure": exposure,
-        "groups": (columns.show(exposed), columns.show(unexposed)),
-        "event": columns.describe_event(outcome, event),
-        "dropped": len(data) - len(rows),
-    }

@@ -33,5 +33,15 @@ def statsmodels_result(model: "Model") -> Any:
         # The fit has passed its own checks; statsmodels takes a saturated model for separation.
         warnings.simplefilter("ignore")
         result = glm.fit(start_params=model.coefficients.to_numpy())
+    if not np.allclose(
+        result.params, model.coefficients, 0, 1e-4 * model.standard_errors.to_numpy()
+    ):
+        raise ValueError(
+            f"statsmodels loses precision on {model.formula!r}. Centre or rescale its large "
+            "values, or use model.coefficients and model.covariance, which are accurate."
+        )
+    if model.robust:
+        result._results.cov_params_default = model.covariance.to_numpy()
+        result._results.cov_type = model.robust
     result.oddslab_model = model
     return result
