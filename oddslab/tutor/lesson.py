@@ -95,11 +95,6 @@ class Lesson:
         return None
 
 
-def lesson(number: int) -> Lesson:
-    """The tutor for a lesson: `check`, `hint`, `solution`, `explore` and `progress`."""
-    return Lesson(number)
-
-
 def course_map() -> None:
     """Show every lesson, with a link and how much of it is done in this folder."""
     rows = ["| Lesson | The question it answers | Tasks done |", "|:--|:--|:--|"]

@@ -119,7 +119,9 @@ def _parts(master: Path, questions: Questions) -> Iterator[NotebookNode | _Task]
         elif "BEGIN SOLUTION" in cell.source:
             raise BrokenMasterError(f'{master}: mark this cell with task="…":\n{cell.source}')
         elif cell.cell_type == "code":
-            yield new_code_cell(cell.source, metadata=_COLLAPSED if cell.metadata.get("hide") else {})
+            yield new_code_cell(
+                cell.source, metadata=_COLLAPSED if cell.metadata.get("hide") else {}
+            )
         else:
             text, mark, rest = cell.source.partition(PROMPT_MARK)
             prompt = rest if mark else None

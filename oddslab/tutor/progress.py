@@ -72,6 +72,8 @@ def _read(path: Path) -> list[Attempt]:
             with suppress(ValueError, TypeError, RecursionError):
                 attempt = Attempt(**json.loads(line))
                 names = (attempt.question, attempt.mistake)
-                if isinstance(attempt.time, float) and all(isinstance(n, str | None) for n in names):
+                if isinstance(attempt.time, float) and all(
+                    isinstance(n, str | None) for n in names
+                ):
                     found.append(attempt)
     return found

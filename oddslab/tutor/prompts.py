@@ -19,7 +19,9 @@ def stub(name: str, question: Question) -> str:
     if not isinstance(question, Sentence):
         is_choice = isinstance(question, Choice)
         return f"{name} = ..." + (f"  # {_alternatives(question)}" if is_choice else "")
-    slots = [f'    "{slot}": ...,  # {_alternatives(part)}' for slot, part in question.slots.items()]
+    slots = [
+        f'    "{slot}": ...,  # {_alternatives(part)}' for slot, part in question.slots.items()
+    ]
     return "\n".join([f"{name} = {{", *slots, "}"])
 
 

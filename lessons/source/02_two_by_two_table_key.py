@@ -1,0 +1,57 @@
+import oddslab as ol
+from oddslab.tutor import kinds as ask
+
+
+def questions():
+    sex = ask.groups(ol.load("obesity_counts"), "sex", outcome="obese", trials="total")
+    women, men = sex["Female"], sex["Male"]
+    cd4 = ask.groups(
+        ol.load("cd4_response_counts"), "baseline_cd4", outcome="responded", trials="total"
+    )
+    education = ask.groups(
+        ol.load("framingham_counts"), "education", outcome="high_risk", trials="total"
+    )
+    college, some_school = education["College"], education["Some high school"]
+    obesity_or = ask.table_odds_ratio(women, men)
+
+    return {
+        "obesity_table": ask.table_cells(women, men),
+        "obesity_rd": ask.risk_difference(women, men),
+        "obesity_rr": ask.risk_ratio(women, men),
+        "where_or_falls": ask.Choice(
+            {
+                "Between 1 and the risk ratio": "or-nearer-one",
+                "Equal to the risk ratio": "or-equals-rr",
+                "Above the risk ratio": ask.RIGHT,
+                "Below 1": "or-other-side",
+            },
+            hints=[
+                "In the mosaic, the women's blue tile is longer. What about their grey one?",
+                "Going from men to women, the top of the odds grows while the bottom shrinks.",
+            ],
+            working="In a risk, only the top of the fraction changes from group to group. "
+            "In odds the bottom changes too, the opposite way, so odds move further.",
+        ),
+        "obesity_or": obesity_or,
+        "obesity_sentence": ask.odds_ratio_sentence(
+            obesity_or, outcome="obesity", group="women", reference="men"
+        ),
+        "after_transposing": ask.Choice(
+            {
+                "Neither the odds ratio nor the risk ratio changes": "transpose-keeps-rr",
+                "The odds ratio stays the same, and the risk ratio changes": ask.RIGHT,
+                "The odds ratio becomes 1 divided by what it was": "transpose-inverts-or",
+            },
+            hints=[
+                "Transposing exchanges b and c, and leaves a and d where they are.",
+                "Exchange b and c in ad / bc. Then do so in a / (a + b) and c / (c + d).",
+            ],
+            working="Exchanging b and c leaves ad / bc alone, but gives each risk a new total.",
+        ),
+        "cd4_or": ask.table_odds_ratio(cd4["Below 250"], cd4["250 or more"]),
+        "college_vs_high_school": ask.table_odds_ratio(college, education["High school or GED"]),
+        "college_vs_some_school": ask.table_odds_ratio(college, some_school),
+        "reversed_percent": ask.percent_change(some_school.odds / college.odds),
+        "men_log_odds": ask.log_odds(men),
+        "missed_probability": ask.probability_from_odds(0.6),
+    }

@@ -1,0 +1,29 @@
+"""Kinds of question. Each derives its right answer, its mistakes, its hints and its working.
+
+A key declares its questions with these: `from oddslab.tutor import kinds as ask`.
+"""
+
+from oddslab.tutor.kinds.chances import (
+    count_without,
+    log_odds,
+    odds,
+    odds_from_log_odds,
+    probability_from_log_odds,
+    probability_from_odds,
+    risk,
+)
+from oddslab.tutor.kinds.comparison import compare
+from oddslab.tutor.kinds.groups import Group, groups
+from oddslab.tutor.kinds.intervals import wald_interval
+from oddslab.tutor.kinds.models import (
+    interval,
+    log_odds_ratio,
+    odds_ratio,
+    predicted_risk,
+    standard_error,
+)
+from oddslab.tutor.kinds.risks import number_needed_to_treat, risk_after
+from oddslab.tutor.kinds.tables import risk_difference, risk_ratio, table_cells, table_odds_ratio
+from oddslab.tutor.kinds.wording import odds_ratio_sentence, percent_change, words
+from oddslab.tutor.questions import RIGHT, Choice, Numeric, Sentence, Written
+from oddslab.tutor.samples import Sample

@@ -1,0 +1,25 @@
+"""Practice problems. Each topic's module lists, in `MAKERS`, functions that make one up."""
+
+import random
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from oddslab.tutor.questions import Question
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A Markdown prompt, its question, and code that solves it by assigning `answer`.
+
+    The code may use `problem.data`, `np`, `pd`, `sm`, `smf` and `ol`.
+    """
+
+    prompt: str
+    question: Question
+    solution: str
+    data: pd.DataFrame | None = None
+
+
+Maker = Callable[[random.Random], Problem]

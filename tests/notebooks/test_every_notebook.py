@@ -1,0 +1,160 @@
+"""What must hold for every lesson and homework. A new master is covered without a change here."""
+
+import copy
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell
+
+from oddslab.content import AUTOGRADER, LESSONS
+from oddslab.tutor import progress
+from oddslab.tutor.audit import audit
+from oddslab.tutor.homework import ANSWER_MIME
+from oddslab.tutor.keys import load_key
+from oddslab.tutor.masters import read_master, split_solution
+from oddslab.tutor.notebooks import build_homework, build_lesson, clear_solutions, lesson_text
+from oddslab.tutor.questions import Question, Sentence, Written
+from oddslab.tutor.syllabus import key_path, lesson_masters
+from oddslab.tutor.verdicts import Outcome
+
+SEED = "tests"
+LESSON_MASTERS = [master for number, master in lesson_masters().items() if number]
+HOMEWORK_MASTERS = sorted(AUTOGRADER.glob("masters/*.md"))
+
+# Decimals, percentages and thousands. Small whole numbers are mostly not results.
+FIGURE = re.compile(r"(?<![\w.,])(?:\d{1,3}(?:,\d{3})+(?:\.\d+)?%?|\d+\.\d+%?|\d+%)")
+HOLD = """
+def hold(figures, given=()):
+    import json
+    print(json.dumps([{text: float(value) for text, value in figures.items()}, list(given)]))
+"""
+
+
+@dataclass
+class Built:
+    master: Path
+    solved: nbformat.NotebookNode
+    questions: dict
+
+    @property
+    def checked(self):
+        return {name: q for name, q in self.questions.items() if isinstance(q, Question)}
+
+
+def homework_key(master):
+    return load_key(AUTOGRADER / "keys" / f"{master.stem}.py")
+
+
+def build(master):
+    if master in LESSON_MASTERS:
+        return Built(master, build_lesson(master), load_key(key_path(master)).questions())
+    key = homework_key(master)
+    return Built(master, build_homework(master, key, SEED), key.questions_for("", SEED))
+
+
+def over(masters):
+    return pytest.mark.parametrize("master", masters, ids=lambda master: master.stem)
+
+
+def run(notebook, folder):
+    client = NotebookClient(copy.deepcopy(notebook), resources={"metadata": {"path": str(folder)}})
+    executed = client.execute()
+    outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
+    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
+    assert "it is ours" not in json.dumps(outputs)
+    return outputs
+
+
+def right_answers(built, outputs, folder):
+    if built.master in LESSON_MASTERS:
+        return progress.solved(folder, int(built.master.name[:2]))
+    reports = [o.data[ANSWER_MIME] for o in outputs if ANSWER_MIME in o.get("data", {})]
+    assert [report["name"] for report in reports] == list(built.checked)
+    return {
+        report["name"]
+        for report in reports
+        if built.questions[report["name"]].judge(report.get("answer", ...)).credit == 1
+    }
+
+
+@over(LESSON_MASTERS + HOMEWORK_MASTERS)
+class TestEveryNotebook:
+    def test_untouched_it_runs_to_the_end_and_scores_nothing(self, master, tmp_path):
+        built = build(master)
+        outputs = run(clear_solutions(built.solved), tmp_path)
+        assert right_answers(built, outputs, tmp_path) == set()
+        shown = [output.get("data", {}).get("text/plain", "") for output in outputs]
+        assert sum("Not answered yet" in text for text in shown) == len(built.checked)
+
+    def test_its_solutions_pass_every_check_and_give_the_figures_in_its_prose(
+        self, master, tmp_path
+    ):
+        built = build(master)
+        holds = [cell.source for cell in read_master(master).cells if cell.metadata.get("holds")]
+        prose = " ".join(c.source for c in read_master(master).cells if c.cell_type == "markdown")
+        built.solved.cells.append(new_code_cell(HOLD + "".join(holds or ["hold({})"])))
+        outputs = run(built.solved, tmp_path)
+        assert right_answers(built, outputs, tmp_path) == set(built.checked)
+
+        figures, given = json.loads(outputs[-1].text)
+        prose = re.sub(r"`[^`]*`|\]\([^)]*\)", "", prose).replace("{,}", ",").replace("\\%", "%")
+        held = {text.lstrip("-") for text in [*figures, *given]}
+        assert set(FIGURE.findall(prose)) - held == set(), "in the prose, but not in hold(...)"
+        assert [text for text in held if text not in prose] == [], "held, but not in the prose"
+        for text, value in figures.items():
+            digits = text.replace(",", "").removesuffix("%")
+            scaled = value * 100 if text.endswith("%") else value
+            half_unit = 0.5 * 10 ** -len(digits.partition(".")[2])
+            assert abs(scaled - float(digits)) <= half_unit * (1 + 1e-9), f"{text} is {scaled}"
+
+    def test_each_listed_mistake_is_rejected_with_its_own_message(self, master):
+        for name, question in build(master).checked.items():
+            assert question.judge(question.right_answer()).outcome == Outcome.RIGHT, name
+            assert question.wrong_answers(), f"{name} recognises no mistake"
+            for mistake, answer in question.wrong_answers():
+                verdict = question.judge(answer)
+                assert (verdict.mistake, verdict.credit) == (mistake, 0), (name, mistake.id)
+                assert mistake.nudge in verdict.message
+
+    def test_the_students_copy_holds_no_solution(self, master):
+        built = build(master)
+        student = clear_solutions(built.solved)
+        assert "SOLUTION" not in nbformat.writes(student)
+        assert "hold(" not in nbformat.writes(student)
+        assert not any(cell.get("outputs") for cell in student.cells)
+        text = "\n".join(cell.source for cell in student.cells)
+        for cell in read_master(master).cells:
+            if name := cell.metadata.get("task"):
+                assert split_solution(cell.source.strip())[1] not in text, name
+        for question in built.questions.values():
+            for secret in question.rubric if isinstance(question, Written) else [question.working]:
+                assert not secret or secret not in text
+
+
+@over(lesson_masters().values())
+def test_the_built_lesson_is_not_stale(master):
+    built = LESSONS / f"{master.stem}.ipynb"
+    assert built.read_text(encoding="utf-8") == lesson_text(master), "Run: oddslab build"
+
+
+@over(LESSON_MASTERS)
+def test_a_lesson_has_its_explorer_and_enough_tasks_and_hints(master):
+    built = build(master)
+    assert 10 <= len(built.checked) <= 14
+    assert [name for name, q in built.checked.items() if not 2 <= len(q.hints) <= 3] == []
+    assert [name for name, q in built.checked.items() if not q.working] == []
+    assert sum("lesson.explore()" in cell.source for cell in built.solved.cells) == 1
+
+
+@over(HOMEWORK_MASTERS)
+def test_a_homework_has_its_parts_and_is_well_posed_for_other_students(master):
+    built = build(master)
+    assert 8 <= len(built.checked) <= 14
+    assert any(isinstance(question, Sentence) for question in built.questions.values())
+    assert len(built.questions) - len(built.checked) == 1, "one written answer"
+    assert audit(built.solved, homework_key(master), SEED, ["ada", "bo", "cy"]) == []

@@ -1,0 +1,23 @@
+import re
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from oddslab.tutor import mistakes
+from oddslab.tutor.syllabus import lesson_masters
+
+FILES = sorted(Path(mistakes.__file__).parent.glob("*.toml"))
+
+
+@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+def test_each_mistake_points_to_a_section_of_its_lesson(path):
+    master = lesson_masters()[int(path.name[:2])].read_text(encoding="utf-8")
+    headings = re.findall(r"^##+ (.+)$", master, flags=re.MULTILINE)
+    entries = tomllib.loads(path.read_text(encoding="utf-8"))
+    assert [id_ for id_, entry in entries.items() if entry["section"] not in headings] == []
+
+
+def test_no_id_or_message_is_used_twice():
+    entries = sum(len(tomllib.loads(path.read_text(encoding="utf-8"))) for path in FILES)
+    assert len({mistake.message for mistake in mistakes.catalogue().values()}) == entries
