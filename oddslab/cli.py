@@ -48,10 +48,12 @@ def build(
     """Rebuild the notebooks in lessons/ from their masters."""
     from oddslab.content import LESSONS
     from oddslab.tutor.notebooks import lesson_text
-    from oddslab.tutor.syllabus import lesson_masters
+    from oddslab.tutor.syllabus import lesson_masters, page_masters
 
-    for number, master in lesson_masters().items():
-        if not numbers or number in numbers:
-            notebook = LESSONS / f"{master.stem}.ipynb"
-            notebook.write_text(lesson_text(master), encoding="utf-8", newline="\n")
-            print(f"Built {notebook.name}")
+    lessons = lesson_masters()
+    for master in (
+        [lessons[n] for n in numbers] if numbers else [*lessons.values(), *page_masters()]
+    ):
+        notebook = LESSONS / f"{master.stem}.ipynb"
+        notebook.write_text(lesson_text(master), encoding="utf-8", newline="\n")
+        print(f"Built {notebook.name}")

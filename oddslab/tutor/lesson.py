@@ -19,7 +19,7 @@ class Lesson:
 
     def __init__(self, number: int) -> None:
         masters = lesson_masters()
-        if number not in masters or number not in TOPICS:
+        if number not in masters:
             raise ValueError(f"There is no lesson {number!r}. Choose from 1 to {max(masters)}.")
         self.number = number
         self._workspace = Path.cwd()
@@ -99,11 +99,10 @@ def course_map() -> None:
     """Show every lesson, with a link and how much of it is done in this folder."""
     rows = ["| Lesson | The question it answers | Tasks done |", "|:--|:--|:--|"]
     for number, master in lesson_masters().items():
-        if number in TOPICS:
-            outline = read_outline(master)
-            checked = load_key(key_path(master)).questions().keys()
-            done = len(progress.solved(Path.cwd(), number) & checked)
-            tally = f"{done} of {len(checked)}" + " ✓" * (done == len(checked))
-            rows.append(f"| [{outline.title}]({master.stem}.ipynb) | {outline.opening} | {tally} |")
+        outline = read_outline(master)
+        checked = load_key(key_path(master)).questions().keys()
+        done = len(progress.solved(Path.cwd(), number) & checked)
+        tally = f"{done} of {len(checked)}" + " ✓" * (done == len(checked))
+        rows.append(f"| [{outline.title}]({master.stem}.ipynb) | {outline.opening} | {tally} |")
     table = "\n".join(rows)
     display({"text/markdown": table, "text/plain": table}, raw=True)

@@ -24,8 +24,13 @@ TOPICS = {
 
 
 def lesson_masters() -> dict[int, Path]:
-    """Each master by its number. Number 0 is the start-here notebook."""
-    return {int(path.name[:2]): path for path in sorted(LESSONS.glob("source/[0-9][0-9]_*.md"))}
+    """Each lesson's master, by its number."""
+    return {n: path for n in TOPICS for path in LESSONS.glob(f"source/{n:02}_*.md")}
+
+
+def page_masters() -> list[Path]:
+    """The masters of the notebooks that set no tasks, such as the glossary."""
+    return sorted(set(LESSONS.glob("source/*.md")) - set(lesson_masters().values()))
 
 
 def key_path(master: Path) -> Path:

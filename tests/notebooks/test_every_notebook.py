@@ -19,11 +19,11 @@ from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import read_master, split_solution
 from oddslab.tutor.notebooks import build_homework, build_lesson, clear_solutions, lesson_text
 from oddslab.tutor.questions import Question, Sentence, Written
-from oddslab.tutor.syllabus import key_path, lesson_masters
+from oddslab.tutor.syllabus import key_path, lesson_masters, page_masters
 from oddslab.tutor.verdicts import Outcome
 
 SEED = "tests"
-LESSON_MASTERS = [master for number, master in lesson_masters().items() if number]
+LESSON_MASTERS = list(lesson_masters().values())
 HOMEWORK_MASTERS = sorted(AUTOGRADER.glob("masters/*.md"))
 
 # Decimals, percentages and thousands. Small whole numbers are mostly not results.
@@ -136,10 +136,17 @@ class TestEveryNotebook:
                 assert not secret or secret not in text
 
 
-@over(lesson_masters().values())
-def test_the_built_lesson_is_not_stale(master):
+@over(LESSON_MASTERS + page_masters())
+def test_the_built_notebook_is_not_stale(master):
     built = LESSONS / f"{master.stem}.ipynb"
     assert built.read_text(encoding="utf-8") == lesson_text(master), "Run: oddslab build"
+
+
+def test_the_start_page_runs_and_every_link_leads_to_a_notebook(tmp_path):
+    outputs = run(nbformat.read(LESSONS / "00_start_here.ipynb", as_version=4), tmp_path)
+    texts = [json.dumps(outputs), *(path.read_text("utf-8") for path in LESSONS.glob("*.ipynb"))]
+    linked = {name for text in texts for name in re.findall(r"\]\((\w+\.ipynb)\)", text)}
+    assert linked | {"00_start_here.ipynb"} == {path.name for path in LESSONS.glob("*.ipynb")}
 
 
 @over(LESSON_MASTERS)

@@ -1,0 +1,28 @@
+# From the project's folder: conda env create -f environment.yml
+name: oddslab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - filelock>=3.13
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - jupyterlab>=4.2
+  - jupytext>=1.16
+  - markdown-it-py>=3
+  - matplotlib-base>=3.9
+  - nbgrader>=0.9.5
+  - nh3>=0.2.18
+  - numpy>=2
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - patsy>=1.0
+  - rich>=13
+  - scipy>=1.13
+  - seaborn-base>=0.13
+  - statsmodels>=0.14.4
+  - typer>=0.15
+  - pip
+  - pip:
+      - .
