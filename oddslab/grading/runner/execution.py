@@ -64,6 +64,7 @@ class Execution:
     def _run_from_the_top(self, session: Session, watchdog: Watchdog) -> bool:
         """Return False if the session was lost on the way."""
         recorder = Recorder()
+        memory_taken: dict[int, int] = {}
         for index, source in enumerate(self._sources):
             if index in self._left_out:
                 continue
@@ -71,17 +72,24 @@ class Execution:
                 break
             share = _SHARE_OF_TIME_ON_A_RERUN if index in self._timed_out else 1
             recorder.start_cell(index + 1)
+            memory_before = watchdog.memory
             session.start_cell(source)
             accident, survived = self._follow_cell(
                 session, watchdog, recorder, share * self._limits.cell_seconds
             )
             self._outputs[index] = self._explained(recorder.outputs, accident)
+            memory_taken[index] = watchdog.memory - memory_before
             if accident == TIMED_OUT:
                 self._timed_out.add(index)
             if survived:
                 continue
-            # Something else may have killed the process, so a crash counts only if it recurs.
-            if accident == CRASHED and index not in self._crashed_once:
+            if accident == OUT_OF_MEMORY:
+                # The cell that took the last of the memory need not be the one that took the most.
+                greediest = max(memory_taken, key=memory_taken.__getitem__)
+                self._outputs[greediest] = self._explained(self._outputs[greediest], accident)
+                self._left_out.add(greediest)
+            elif accident == CRASHED and index not in self._crashed_once:
+                # Something else may have killed the process, so a crash counts only if it recurs.
                 self._crashed_once.add(index)
             else:
                 self._left_out.add(index)

@@ -111,7 +111,8 @@ class Runner:
             if self._folder is None:
                 self._folder = Path(tempfile.mkdtemp(prefix="oddslab-")).resolve()
             if _CAN_FORK and self._warm is None:
-                self._warm = WarmProcess(self._folder, self._hidden, self.limits, self.confined)
+                hidden = [*self._hidden, self._folder]
+                self._warm = WarmProcess(self._folder, hidden, self.limits, self.confined)
             self._open_sessions += 1
         try:
             start = self._warm.session if self._warm else kernel_session

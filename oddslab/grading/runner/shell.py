@@ -13,7 +13,6 @@ import socket
 import subprocess
 import sys
 import threading
-import traceback
 from base64 import b64encode
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -133,6 +132,9 @@ class _ResultHook(DisplayHook):
 
 
 class Shell(InteractiveShell):
+    # What %cd and %bookmark remember. IPython's own is a folder, which forks would share.
+    db: Any = None
+
     def enable_gui(self, gui: object = None) -> None:
         """There is no window, so there is no event loop to start."""
 
@@ -141,6 +143,8 @@ class Shell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         """Run a `!command`. IPython's own way needs a terminal device, which is out of reach."""
+        if cmd.rstrip().endswith("&"):
+            raise OSError("Background processes not supported.")  # As in Jupyter.
         with subprocess.Popen(
             self.var_expand(cmd, depth=1),
             shell=True,
@@ -157,16 +161,6 @@ class Shell(InteractiveShell):
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         _outbox.send("error", ename=etype.__name__, evalue=str(evalue)[:_BATCH], traceback=stb)
-
-
-def _plain_traceback(
-    shell: Shell, kind: Any, error: BaseException, frames: Any, tb_offset: object = None
-) -> None:
-    """Python's own traceback: IPython's parses every file on the stack, to colour it."""
-    while frames and not frames.tb_frame.f_code.co_filename.startswith("<ipython-input"):
-        frames = frames.tb_next
-    lines = traceback.format_exception(kind, error, frames)
-    shell._showtraceback(kind, error, [line.rstrip("\n")[:_BATCH] for line in lines])
 
 
 def _refuse_input(prompt: object = "", stream: object = None) -> str:
@@ -186,7 +180,7 @@ def make_shell() -> Shell:
     )
     shell.exiter = ZMQExitAutocall(shell)
     shell.push({"exit": shell.exiter, "quit": shell.exiter}, interactive=False)
-    shell.set_custom_exc((Exception, KeyboardInterrupt), _plain_traceback)
+    shell.db = {}
     builtins.input = getpass.getpass = _refuse_input
     return shell
 

@@ -100,6 +100,7 @@ class Server:
             os.setsid()
             linux.die_with_parent()
             channel.set_inheritable(False)
+            _reopen_inherited_files()
             self._move_to(scratch)
             self._set_hard_limits()
             # Python's own `random` reseeds itself after a fork.
@@ -133,6 +134,17 @@ class Server:
             _, present = resource.getrlimit(kind)
             limit = int(most if present == resource.RLIM_INFINITY else min(most, present))
             resource.setrlimit(kind, (limit, limit))
+
+
+def _reopen_inherited_files() -> None:
+    """Forks share their position in an inherited file, so two would garble each other's fonts."""
+    for link in list(Path("/proc/self/fd").iterdir()):
+        if link.is_file():
+            descriptor = int(link.name)
+            private = os.open(link, os.O_RDONLY)
+            os.lseek(private, os.lseek(descriptor, 0, os.SEEK_CUR), os.SEEK_SET)
+            os.dup2(private, descriptor, inheritable=False)
+            os.close(private)
 
 
 def main() -> None:

@@ -29,6 +29,7 @@ class Watchdog:
 
     def __init__(self, session: Session, scratch: Path, limits: Limits) -> None:
         self.seconds = 0.0
+        self.memory = 0
         self._session, self._scratch, self._limits = session, scratch, limits
         self._main = psutil.Process(session.pid)
         self._looked_at = time.monotonic()
@@ -41,7 +42,7 @@ class Watchdog:
         return time.monotonic() - self._looked_at >= TICK
 
     def look(self) -> str | None:
-        """Bring `seconds` up to date, and name the accident if the session cannot go on."""
+        """Update `seconds` and `memory`, and name the accident if the session cannot go on."""
         try:
             with self._main.oneshot():
                 if self._main.status() == psutil.STATUS_ZOMBIE:
@@ -56,7 +57,7 @@ class Watchdog:
             return TOO_MANY_PROCESSES
         cpu, runnable = _cpu_seconds(self._main), _is_runnable(self._main)
         threads = self._main.num_threads() - self._first_threads + 1
-        memory = self._memory_growth()
+        self.memory = self._memory_growth()
         for pid in set(pids) - {self._main.pid}:
             with suppress(psutil.Error):
                 child = psutil.Process(pid)
@@ -64,11 +65,12 @@ class Watchdog:
                 runnable |= _is_runnable(child)
                 threads += child.num_threads()
                 # A forked child shares most of its pages with its parent.
-                memory += child.memory_full_info().uss
+                pages = child.memory_full_info()
+                self.memory += pages.pss if _LINUX else pages.uss
         self._charge(cpu, runnable)
         if threads > limits.processes:
             return TOO_MANY_PROCESSES
-        if memory > limits.memory_mb * MEGABYTE:
+        if self.memory > limits.memory_mb * MEGABYTE:
             return OUT_OF_MEMORY
         return TOO_MANY_FILES if self._wrote_too_much(pids) else None
 

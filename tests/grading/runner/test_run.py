@@ -1,0 +1,216 @@
+"""A notebook behaves as it does in Jupyter, and a failure of the grader's is never a mark."""
+
+import base64
+import copy
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import psutil
+import pytest
+from nbclient import NotebookClient
+from nbformat.v4 import new_markdown_cell, new_output
+
+from oddslab.grading.runner import ConfinementUnavailable, Limits, Runner, RunnerError, landlock
+
+EVERYDAY = (
+    "import sys, numpy as np, pandas as pd, matplotlib.pyplot as plt\n%matplotlib inline",
+    "print('ü 漢'); print('careful', file=sys.stderr); 6 * 7",
+    "_ + 1",
+    "'hidden';",
+    "word = 'hello'\n!echo {word}",
+    "lines = !echo captured\nlines",
+    "%%capture kept\nprint('quiet')",
+    "kept.stdout",
+    "%%writefile mine.py\nvalue = 5",
+    "import mine; mine.value, __name__",
+    "pd.DataFrame(np.arange(30).reshape(2, 15))",
+    "from IPython.display import Markdown, clear_output\ndisplay(Markdown('**bold**'))",
+    "print('gone'); clear_output(); print('stays')",
+    "handle = display('first', display_id=True)",
+    "handle.update('second')",
+    "import asyncio\nawait asyncio.sleep(0, 'awaited')",
+    "plt.plot([1, 2]);",
+    "plt.get_fignums()",
+    "import shutil; shutil.copy2('mine.py', 'copy.py')",
+    "import pickle\nclass Mine: pass\ntype(pickle.loads(pickle.dumps(Mine()))).__name__",
+    "{}['missing']",
+)
+
+
+def essentials(cell):
+    for output in cell.outputs:
+        data = {
+            kind: "a picture" if kind == "image/png" else value
+            for kind, value in output.get("data", {}).items()
+        }
+        text = output.get("text", "").replace("\r\n", "\n")
+        yield output.output_type, output.get("name"), text, data, output.get("evalue")
+
+
+def test_outputs_are_those_of_a_real_kernel(run, notebook_of, tmp_path, monkeypatch):
+    monkeypatch.delenv("MPLBACKEND")
+    client = NotebookClient(
+        notebook_of(*EVERYDAY), allow_errors=True, resources={"metadata": {"path": tmp_path}}
+    )
+    expected = client.execute().cells
+    for ours, jupyters in zip(run(*EVERYDAY, figures=True), expected, strict=True):
+        assert list(essentials(ours)) == list(essentials(jupyters)), ours.source
+        assert ours.execution_count == jupyters.execution_count
+
+
+def test_tags_and_saved_outputs_have_no_effect(runner, notebook_of, shown):
+    notebook = notebook_of("1 + 1", " ")
+    for cell in notebook.cells:
+        cell.metadata = {"tags": ["skip-execution"], "nbgrader": {"grade_id": "q"}}
+        cell.outputs = [new_output("stream", text="faked")]
+    notebook.cells.append(new_markdown_cell("Words"))
+    notebook.metadata.kernelspec = {"name": "ir", "display_name": "R"}
+    given = copy.deepcopy(notebook)
+    executed = runner.run(notebook)
+    assert [shown(cell) for cell in executed.cells[:2]] == ["2", ""]
+    assert [(c.id, c.metadata) for c in executed.cells] == [(c.id, c.metadata) for c in given.cells]
+    assert notebook == given
+
+
+def test_the_handouts_files_are_copies(run, shown, tmp_path):
+    (tmp_path / "data").mkdir()
+    handout = tmp_path / "data" / "large.csv"
+    handout.write_bytes(b"1" * 5_000_000)  # More than the notebook itself may write.
+    handout.chmod(0o444)
+    cells = run(
+        "len(open('data/large.csv').read())", "open('data/large.csv', 'w');", files=tmp_path
+    )
+    assert [shown(cell) for cell in cells] == ["5000000", ""]
+    assert handout.stat().st_size == 5_000_000
+
+
+def test_figures_are_drawn_only_when_wanted(run, shown):
+    sources = (
+        "import matplotlib.pyplot as plt\nfigure, axes = plt.subplots(); axes.plot([0, 10])\n"
+        "draws = []; figure.canvas.mpl_connect('draw_event', draws.append);",
+        "bool(draws), axes.get_ylim()[1].item(), plt.get_fignums()",
+        "figure.savefig('saved.png'); open('saved.png', 'rb').read(4)",
+    )
+    plot, state, saved = run(*sources)
+    assert list(plot.outputs[0].data) == ["text/plain"]
+    assert (shown(state), shown(saved)) == ("(False, 10.5, [])", r"b'\x89PNG'")
+    plot, state, _ = run(*sources, figures=True)
+    assert base64.b64decode(plot.outputs[0].data["image/png"]).startswith(b"\x89PNG")
+    assert shown(state) == "(True, 10.5, [])"
+
+
+def test_nothing_passes_from_one_student_to_the_next(run, shown):
+    run(
+        "import os, numpy; secret = numpy.exp = os.environ['LEFT'] = 'behind'",
+        "!touch left ~/left $TMPDIR/left",
+    )
+    cells = run(
+        "[name for name in dir() if name in ('secret', 'np', 'pd', 'data', 'logit')], len(In)",
+        "import os, numpy; numpy.exp(0).item(), os.environ.get('LEFT')",
+        "!find . ~ $TMPDIR -type f",
+    )
+    assert [shown(cell) for cell in cells] == ["([], 2)", "(1.0, None)", ""]
+
+
+def test_forks_do_not_share_their_place_in_an_open_file(run, shown):
+    sources = (
+        "import os, pathlib\n"
+        "files = [int(p.name) for p in pathlib.Path('/proc/self/fd').iterdir() if p.is_file()]",
+        "[os.lseek(descriptor, 1, os.SEEK_CUR) for descriptor in files]",
+    )
+    assert shown(run(*sources)[1]) == shown(run(*sources)[1])
+
+
+def test_simultaneous_runs_have_their_own_results_and_random_numbers(run, shown):
+    draw = "import random, numpy; print(random.random(), numpy.random.rand())"
+    with ThreadPoolExecutor(4) as pool:
+        results = list(pool.map(lambda n: run(f"n = {n}", "n * n", draw), range(12)))
+    assert [shown(cells[1]) for cells in results] == [str(n * n) for n in range(12)]
+    assert len({number for cells in results for number in shown(cells[2]).split()}) == 24
+
+
+def test_a_very_long_cell_arrives_whole(run, shown):
+    assert shown(run(f"len('{'x' * 600_000}')")[0]) == "600000"
+
+
+def test_a_sandbox_that_will_not_start_raises(runner, notebook_of, monkeypatch, run):
+    run("'warm'")
+    start = runner._warm.session
+    monkeypatch.setattr(
+        runner._warm, "session", lambda scratch, *rest: start(scratch / "missing", *rest)
+    )
+    with pytest.raises(RunnerError, match=r"could not be set up.*No such file"):
+        runner.run(notebook_of("1"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+@pytest.mark.parametrize("mishap", ["the warm process dies", "the runner is closed"])
+def test_a_failure_of_ours_raises(notebook_of, wait_for, mishap):
+    notebook = notebook_of("import os; os.system('touch began; sleep 20')")
+    with Runner(allow_unconfined=True) as runner, ThreadPoolExecutor() as pool:
+        result = pool.submit(runner.run, notebook)
+        wait_for(lambda: runner._folder and any(runner._folder.glob("*/work/began")))
+        warm = psutil.Process(runner._warm._process.pid)
+        started = warm.children(recursive=True)
+        warm.kill() if mishap == "the warm process dies" else runner.close()
+        with pytest.raises(RunnerError, match="stopped"):
+            result.result()
+    wait_for(lambda: not any(map(is_alive, [warm, *started])))
+    assert not runner._folder.exists()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_killed_grader_leaves_nothing_behind(tmp_path, wait_for, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    script = (
+        "from nbformat.v4 import new_code_cell, new_notebook\n"
+        "from oddslab.grading.runner import Runner\n"
+        "cell = new_code_cell('!touch began; sleep 200')\n"
+        "Runner(allow_unconfined=True).run(new_notebook(cells=[cell]))"
+    )
+    with subprocess.Popen([sys.executable, "-c", script]) as grader:
+        wait_for(lambda: any(tmp_path.glob("*/*/work/began")))
+        started = psutil.Process(grader.pid).children(recursive=True)
+        grader.kill()
+    assert len(started) >= 3
+    wait_for(lambda: not any(map(is_alive, started)))
+    assert list(tmp_path.iterdir()) == []
+
+
+def is_alive(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def test_no_confinement_needs_consent(monkeypatch):
+    monkeypatch.setattr(landlock, "version", lambda: 0)
+    with pytest.raises(ConfinementUnavailable, match="needs Linux"):
+        Runner()
+    with Runner(allow_unconfined=True) as runner:
+        assert not runner.confined
+
+
+def test_the_package_imports_without_what_windows_lacks():
+    script = """
+import ctypes, os, selectors, signal, socket, subprocess, sys, tempfile, psutil, oddslab
+sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "termios"]))
+del os.fork, os.killpg, os.register_at_fork, os.O_PATH, signal.SIGKILL
+del selectors.PollSelector, socket.AF_UNIX, socket.send_fds
+sys.platform = "win32"
+from oddslab.grading.runner import Runner, unattended
+Runner()
+"""
+    if sys.platform != "linux":
+        script = "from oddslab.grading.runner import Runner; Runner()"
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "ConfinementUnavailable: Students' code cannot be confined" in result.stderr
+
+
+@pytest.mark.parametrize("value", [0, -1, float("nan"), float("inf")])
+def test_a_senseless_limit_is_refused(value):
+    with pytest.raises(ValueError, match="cell_seconds is"):
+        replace(Limits(), cell_seconds=value)
