@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import Any
 
+from oddslab.display.report import report_table
+from oddslab.display.sentences import interpret
 from oddslab.stats.comparison import compare_models, likelihood_ratio_test
 from oddslab.stats.contrasts import contrast, predict
 from oddslab.stats.datasets import datasets, load
@@ -25,6 +27,7 @@ __all__ = [
     "contrast",
     "datasets",
     "fit",
+    "interpret",
     "inverse_logit",
     "likelihood_ratio_test",
     "load",
@@ -35,6 +38,7 @@ __all__ = [
     "odds_ratios",
     "predict",
     "probability",
+    "report_table",
     "risk_from_odds_ratio",
     "standardize",
     "two_by_two",

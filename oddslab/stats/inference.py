@@ -79,5 +79,7 @@ def report(
         "ci": ci,
         "level": level,
         "details": details or [],
+        # Each row's labels, by which its details are found after sorting or renumbering.
+        "keys": frame[[*labels, "measure"]].to_dict("records") if details else [],
     }
     return frame

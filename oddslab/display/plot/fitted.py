@@ -1,0 +1,168 @@
+"""A fitted model over its data: curves along one variable, and contours over two."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from oddslab.display.palette import BLUE, ORANGE
+from oddslab.display.plot import grids
+from oddslab.display.plot.canvas import axes_or_new, label_x, legend, mark_infinite, style, text
+from oddslab.display.wording import Labels, capital, event_of, name_of, settings
+from oddslab.stats.adopt import as_model
+from oddslab.stats.columns import show
+from oddslab.stats.contrasts import Profile, predict
+from oddslab.stats.model import Model
+from oddslab.stats.scales import logit, odds
+
+
+def curves(
+    model: Any,
+    x: str | None = None,
+    by: str | None = None,
+    *,
+    at: Profile | None = None,
+    scale: str = "probability",
+    bins: int = 8,
+    labels: Labels = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """The fitted curve along `x`, with its confidence band, over the observed proportions.
+
+    Parameters
+    ----------
+    model : from `fit`, ``smf.logit`` or a binomial ``smf.glm``.
+    x : a numeric variable. It can be left out if the model has only one.
+    by : a variable with a curve for each of its groups, or if numeric, for each quartile.
+    at : values for the other variables, which are otherwise at their reference or median.
+        A list for `x` or `by` chooses the values drawn.
+    scale : "probability", "odds" or "logit".
+    bins : the most points for one curve. Each pools the rows in a band of `x`.
+    labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
+    """
+    model, at = as_model(model), at or {}
+    x = grids.numeric_variable(model, x, besides=[by])
+    held, along = grids.held_values(model, at, [x, by]), sorted(grids.values_of(model, x, at))
+    groups = [{by: value} for value in _curve_values(model, by, at)] if by else [{}]
+    fits = [predict(model, {x: along} | held | group, scale, level=level) for group in groups]
+    with_points = not by or grids.is_grouped(model, by)
+    rows = [grids.rows_with(model, held | group) & with_points for group in groups]
+    points = [grids.observed(model, x, chosen, bins) for chosen in rows]
+    largest = max((each["total"].max() for each in points if len(each)), default=0)
+
+    ax, keys, infinite = axes_or_new(ax), [], False
+    heights = [fit["estimate"] for fit in fits]
+    for index, (fit, seen) in enumerate(zip(fits, points, strict=True)):
+        colour, marker, line = style(index)
+        ax.plot(along, fit["estimate"], color=colour, linestyle=line)
+        ax.fill_between(along, fit["conf_low"], fit["conf_high"], color=colour, alpha=0.15, lw=0)
+        y = {"probability": np.asarray, "odds": odds, "logit": logit}[scale](seen["risk"])
+        sizes = 12 + 36 * seen["total"] / largest
+        ax.scatter(seen["x"], y, sizes, color=colour, marker=marker, linewidths=0, zorder=3)
+        infinite |= mark_infinite(ax, seen["x"], y, colour)
+        keys.append(Line2D([], [], color=colour, linestyle=line, marker=marker if largest else ""))
+        heights.append(y[np.isfinite(y)])
+    if scale == "odds":
+        # The band's upper edge can dwarf the curve itself.
+        top = min(ax.get_ylim()[1], 1.5 * np.concatenate(heights).max())
+        ax.set_ylim(-0.03 * top, top)
+    if by:
+        legend(ax, keys, [show(group[by]) for group in groups], name_of(by, labels))
+    event = event_of(model.outcome, model.event, labels)
+    ax.set_ylabel(text(f"{capital(fits[0]['measure'][0])} of {event}", 36))
+    label_x(
+        ax,
+        name_of(x, labels),
+        f"Fitted at {settings(held, labels)}." if held else "",
+        f"Band: {fits[0]['interval'][0]}.",
+        f"Points: observed{_among(model, held, labels)}." if largest else "",
+        "Triangles: all or none had the event." * infinite,
+    )
+    return ax
+
+
+def _curve_values(model: Model, by: str, at: Profile) -> list[Any]:
+    if grids.is_grouped(model, by) or by in at:
+        return grids.values_of(model, by, at)
+    column = model.design.values[by].to_numpy()
+    quartiles = np.quantile(column, [0.25, 0.5, 0.75], weights=model.totals, method="inverted_cdf")
+    return list(dict.fromkeys(float(f"{value:.4g}") for value in quartiles))
+
+
+def _among(model: Model, held: Profile, labels: Labels) -> str:
+    """Which rows the points come from: they match the curve's groups, but not its numbers."""
+    numeric = [name_of(name, labels) for name in held if not grids.is_grouped(model, name)]
+    groups = " in that group" if len(numeric) < len(held) else ""
+    return groups + (f", at any {' or '.join(numeric)}" if numeric else "")
+
+
+def contours(
+    model: Any,
+    x: str | None = None,
+    y: str | None = None,
+    *,
+    at: Profile | None = None,
+    probabilities: Sequence[float] | None = None,
+    labels: Labels = None,
+    ax: Axes | None = None,
+) -> Axes:
+    """Lines of equal fitted probability over two numeric variables, with the data.
+
+    Parameters
+    ----------
+    model : from `fit`, ``smf.logit`` or a binomial ``smf.glm``.
+    x, y : the variables. They can be left out if the model has only two that are numeric.
+    at : values for the other variables, which are otherwise at their reference or median.
+    probabilities : where to draw the lines. The default is round numbers in the fitted range.
+    labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
+    """
+    model, at = as_model(model), at or {}
+    numeric = [name for name in model.variables if not grids.is_grouped(model, name)]
+    if x is None and y is None and len(numeric) == 2:
+        x = numeric[0]
+    x = grids.numeric_variable(model, x, besides=[y])
+    y = grids.numeric_variable(model, y, besides=[x])
+    if probabilities is not None:
+        logit(probabilities)  # refuses a percentage
+    held = grids.held_values(model, at, [x, y])
+    across, up = (sorted(grids.values_of(model, name, at, 80)) for name in (x, y))
+    risks = predict(model, {y: up, x: across} | held)["estimate"].to_numpy().reshape(len(up), -1)
+
+    ax, rows = axes_or_new(ax), grids.rows_with(model, held)
+    keys = []
+    for counts, look in [
+        (model.totals - model.events, {"facecolors": "none", "edgecolors": BLUE}),
+        (model.events, {"color": ORANGE, "marker": "^", "linewidths": 0}),
+    ]:
+        shown = rows & (counts > 0)
+        where = [model.design.values[name][shown] for name in (x, y)]
+        size = float(np.clip(6000 / max(rows.sum(), 1), 7, 36))
+        sizes = size * np.maximum(counts[shown] * min(1, 8 / model.totals.max()), 0.3)
+        keys.append(ax.scatter(*where, sizes, alpha=0.9 if size > 20 else 0.45, **look))
+    chosen = None if probabilities is None else np.unique(probabilities)
+    lines = ax.contour(
+        across, up, risks, levels=chosen, colors=ax.xaxis.label.get_color(), linewidths=1
+    )
+    ax.clabel(lines, fmt="%g")
+    ax.use_sticky_edges = False
+    ax.autoscale_view()
+    ax.legend(
+        keys,
+        ["No event", "Event"],
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=2,
+        frameon=False,
+    )
+    ax.set_ylabel(text(name_of(y, labels), 36))
+    where_held = f", at {settings(held, labels)}" if held else ""
+    label_x(
+        ax,
+        name_of(x, labels),
+        f"Lines: fitted probability of {event_of(model.outcome, model.event, labels)}{where_held}.",
+        f"Points: observed{_among(model, held, labels)}." if held and rows.any() else "",
+    )
+    return ax

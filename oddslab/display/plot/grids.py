@@ -1,0 +1,84 @@
+"""Choose the values at which a model is drawn, and the observed data to draw beside it."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+
+from oddslab.stats.columns import suggestion
+from oddslab.stats.contrasts import Profile, read_profile
+from oddslab.stats.model import Model
+
+
+def is_grouped(model: Model, name: str) -> bool:
+    """Whether a variable holds groups: labels, or just 0 and 1."""
+    if name not in model.variables:
+        raise ValueError(f"The model has no variable {name!r}. {suggestion(name, model.variables)}")
+    return name in model.levels or set(model.design.values[name].unique()) == {0, 1}
+
+
+def numeric_variable(model: Model, name: str | None, besides: Collection[Any] = ()) -> str:
+    """`name`, checked to be numeric; if it is None, the model's only numeric variable."""
+    numeric = [x for x in model.variables if not is_grouped(model, x) and x not in besides]
+    if name is None and len(numeric) == 1:
+        return numeric[0]
+    if name is not None and not is_grouped(model, name) and name in numeric:
+        return name
+    problem = "Name a numeric variable" if name is None else f"This plot cannot run along {name}"
+    fix = suggestion("", numeric) or "The model has no numeric variable left: try plot.forest."
+    raise ValueError(f"{problem}. {fix}")
+
+
+def values_of(model: Model, name: str, at: Profile, count: int = 120) -> list[Any]:
+    """The values given in `at`, or else a variable's groups, or `count` across its range."""
+    grouped = is_grouped(model, name)
+    if name in at:
+        given = list(at[name]) if is_list_like(at[name]) else [at[name]]
+        return model.design.read(name, given).tolist()
+    if grouped:
+        return model.levels.get(name, [0, 1])
+    column = model.design.values[name]
+    return np.linspace(column.min(), column.max(), count).tolist()
+
+
+def held_values(model: Model, at: Profile, moving: Collection[Any]) -> dict[str, Any]:
+    """A value for every variable that isn't moving: from `at`, or its reference or median."""
+    given = read_profile(model, {name: x for name, x in at.items() if name not in moving})
+    usual = {
+        name: model.reference.get(name, model.design.example(name)) for name in model.variables
+    }
+    return {name: x for name, x in (usual | given).items() if name not in moving}
+
+
+def rows_with(model: Model, values: Mapping[str, Any]) -> np.ndarray:
+    """Which of the fitted rows are in the groups that `values` names."""
+    chosen = np.ones(len(model.totals), dtype=bool)
+    for name, value in values.items():
+        if is_grouped(model, name):
+            chosen &= np.asarray(model.design.values[name] == model.design.read(name, [value])[0])
+    return chosen
+
+
+def bands(x: np.ndarray, totals: np.ndarray, count: int) -> np.ndarray:
+    """Number the rows by band of `x`: at most `count`, of about equally many people."""
+    if not isinstance(count, int | np.integer) or count < 2:
+        raise ValueError(f"bins={count!r} must be a whole number, 2 or more.")
+    distinct, position = np.unique(x, return_inverse=True)
+    if len(distinct) <= count:
+        return position
+    people = np.bincount(position, totals)
+    middles = (people.cumsum() - people / 2) / people.sum()
+    return np.unique((middles * count).astype(int), return_inverse=True)[1][position]
+
+
+def observed(model: Model, name: str, rows: np.ndarray, count: int) -> pd.DataFrame:
+    """For each band of a variable: its mean `x`, its `total` and its observed `risk`."""
+    x, totals = model.design.values[name].to_numpy()[rows], model.totals[rows]
+    band = bands(x, totals, count)
+    people = np.bincount(band, totals)
+    risks = np.bincount(band, model.events[rows]) / people
+    return pd.DataFrame(
+        {"x": np.bincount(band, x * totals) / people, "total": people, "risk": risks}
+    )
