@@ -3,6 +3,7 @@
 A key declares its questions with these: `from oddslab.tutor import kinds as ask`.
 """
 
+from oddslab.tutor.kinds.adjustment import mantel_haenszel
 from oddslab.tutor.kinds.chances import (
     count_without,
     log_odds,
@@ -13,6 +14,15 @@ from oddslab.tutor.kinds.chances import (
     risk,
 )
 from oddslab.tutor.kinds.comparison import compare
+from oddslab.tutor.kinds.continuous import (
+    added_risk,
+    centred_intercept,
+    centred_risk,
+    interval_for_step,
+    odds_ratio_for_step,
+    percent_for_step,
+    rescaled_odds_ratio,
+)
 from oddslab.tutor.kinds.groups import Group, groups
 from oddslab.tutor.kinds.intervals import wald_interval
 from oddslab.tutor.kinds.models import (

@@ -74,6 +74,7 @@ def interval(pair: Comparison, ci: Literal["wald", "profile"] | None = None) -> 
             for name, wrong in _standard_error_mistakes(pair).items()
         }
     )
+    wald = wald.also(continuous.interval_mistakes(pair) | adjustment.interval_mistakes(pair))
     profile = pair.limits("profile")
     if ci == "profile":
         return Numeric(
