@@ -57,6 +57,8 @@ class Confinement:
             (os.devnull, landlock.WRITE_FILE),
             ("/proc/self", landlock.READ_FOLDER),
         ]
+        if len(list(Path("/proc/self/task").iterdir())) > 1:
+            raise RuntimeError("A library has started a thread, which would stay unconfined.")
         linux.give_up_privileges()
         landlock.restrict(self._rules + own, signals=self._landlock_governs_signals)
         seccomp.install(self._filter)

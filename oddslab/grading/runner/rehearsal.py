@@ -1,8 +1,5 @@
 """Do once what every homework does, so that each fork finds it imported, compiled and cached."""
 
-import importlib
-import importlib.util
-
 from oddslab.grading.runner.shell import Shell
 
 _CELLS = (
@@ -22,6 +19,7 @@ glm = smf.glm("y ~ np.log(x + 1) + g", data, family=sm.families.Binomial()).fit(
 display(logit.summary(), glm.summary(), np.exp(logit.conf_int()), scipy.stats.chi2.sf(1, 1))
 glm.get_prediction(data).summary_frame()
 """,
+    "oddslab.homework, oddslab.datasets(), oddslab.odds_ratios(oddslab.fit('y ~ x + g', data))",
     """
 figure, axes = plt.subplots()
 sns.lineplot(data, x="x", y="y", hue="g", errorbar=None, ax=axes)
@@ -31,15 +29,10 @@ figure.tight_layout()
 plt.show()
 """,
 )
-# These load on first use, so `import oddslab` leaves them out.
-_OWN_MODULES = ("oddslab.tutor.homework", "oddslab.display.plot")
 
 
 def rehearse(shell: Shell) -> None:
     """Leave the libraries warm, and the shell as though no cell had run."""
     for source in _CELLS:
         shell.run_cell(source, store_history=True).raise_error()
-    for name in _OWN_MODULES:
-        if importlib.util.find_spec(name):
-            importlib.import_module(name)
     shell.reset(new_session=True)

@@ -174,6 +174,15 @@ def test_answers_survive_any_amount_of_printing(run):
     assert len(str(cells)) < 5_000_000
 
 
+def test_rubbish_sent_to_the_grader_is_ignored(run, shown):
+    rubbish = r"""
+from oddslab.grading.runner.shell import _outbox
+for line in (b'\xff\xfe', b'[' * 100_000, b'9' * 9000, b'["stream", 3]', b'["error", {}]', b'[1'):
+    _outbox.deliver(b'\n' + line)
+"""
+    assert [shown(cell) for cell in run(rubbish, "1 + 1")] == ["", "2"]
+
+
 def test_nothing_outlives_the_run(runner, run, shown):
     cells = run(
         "import subprocess",
