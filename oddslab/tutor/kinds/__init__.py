@@ -24,7 +24,22 @@ from oddslab.tutor.kinds.continuous import (
     rescaled_odds_ratio,
 )
 from oddslab.tutor.kinds.groups import Group, groups
-from oddslab.tutor.kinds.intervals import wald_interval
+from oddslab.tutor.kinds.intervals import (
+    interval_sentence,
+    interval_verdict,
+    likelihood_ratio_statistic,
+    reversed_interval,
+    standard_error_from_interval,
+    table_interval,
+    table_standard_error,
+    wald_interval,
+    wald_z,
+)
+from oddslab.tutor.kinds.levels import (
+    coefficient_count,
+    printed_level_odds_ratio,
+    printed_level_standard_error,
+)
 from oddslab.tutor.kinds.models import (
     interval,
     log_odds_ratio,
