@@ -90,11 +90,11 @@ class Search:
         if file.is_clutter:
             return
         self._files += 1
+        self._bytes += file.cost
         if self._files > MAX_STUDENT_FILES or self._bytes > MAX_STUDENT_BYTES:
             raise _TooMuch
         try:
             data = file.read()
-            self._bytes += len(data)
             kept = self._keep(data, filename) if depth == 0 else None
             if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
                 if depth == MAX_ZIP_DEPTH:

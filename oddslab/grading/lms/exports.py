@@ -91,13 +91,15 @@ def fill_in(
             f" Marks out of {format_marks(results[0].max_score)} are scaled to "
             f"{roster.layout}’s {format_marks(points)}."
         )
+    elif not points:
+        description += f" The marks are not scaled, as {roster.filename} gives no points possible."
     filename = f"{roster.layout.lower()}-import.csv"
     return Export(filename, write_csv(rows, for_excel=False), description)
 
 
 def _plain_export(roster: Roster, scores: dict[int, float], homework: str) -> Export:
     columns = roster.id_columns
-    rows = [[*(roster.header[index] for index in columns), homework]]
+    rows = [[*(as_text(roster.header[index]) for index in columns), homework]]
     for row in sorted(scores):
         cells = roster.entries[row].cells
         rows.append([*(as_text(cells[index]) for index in columns), format_marks(scores[row])])
@@ -168,7 +170,8 @@ def _points_possible(roster: Roster, target: int) -> float | None:
     if roster.layout is Layout.CANVAS:
         text = roster.points_possible[target] if roster.points_possible else ""
     elif roster.layout is Layout.MOODLE:
-        text = roster.entries[0].cells[_columns(roster, ["Maximum Grade"])["Maximum Grade"]]
+        (index,) = _columns(roster, ["Maximum Grade"]).values()
+        text = max(entry.cells[index] for entry in roster.entries)  # the same in each row
     else:
         match = re.fullmatch(_ASSIGNMENT[roster.layout], roster.header[target], re.IGNORECASE)
         text = (match["points"] or "") if match else ""

@@ -39,6 +39,11 @@ class File:
         """Whether a program left it there: a checkpoint, a resource fork, a library."""
         return any(map(_is_clutter, self.parts))
 
+    @property
+    def cost(self) -> int:
+        """The bytes that reading it takes. An oversized file is refused unread."""
+        return self.size if self.size <= MAX_FILE_BYTES else 0
+
     def read(self) -> bytes:
         if self.size > MAX_FILE_BYTES:
             raise Unreadable(
@@ -87,8 +92,7 @@ def _within_limits(source: Path, files: Iterator[File]) -> list[File]:
     size = 0
     for file in files:
         listed.append(file)
-        # An oversized file is never read, and is its sender's problem alone.
-        size += file.size if file.size <= MAX_FILE_BYTES else 0
+        size += file.cost
         if len(listed) > MAX_FILES or size > MAX_BYTES:
             raise IntakeError(
                 f"{source} holds more than {MAX_FILES:,} files or {MAX_BYTES / MB / 1000:g} GB, "
@@ -150,4 +154,6 @@ def _tidy(name: bytes) -> str:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.lower() in _CLUTTER
+    # In Moodle, a student with one name may have "." for the other.
+    is_hidden = name.startswith((".", "~$")) and not name.startswith(". ")
+    return is_hidden or name.lower() in _CLUTTER

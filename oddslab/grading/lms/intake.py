@@ -141,7 +141,7 @@ def _submission(student_id: str, uploads: list[Upload], search: Search) -> Submi
         student_id,
         name=upload.name or ("" if student_id == upload.sender else upload.sender),
         ids=known_ids([upload.sender, upload.login]),
-        login_known=bool(upload.login),
+        login_known=bool(upload.login) and " " not in upload.login,
         late=upload.late,
         submitted_at=upload.time or _collected_at(uploads),
         feedback_name=upload.feedback_name,
@@ -195,7 +195,7 @@ def _with_roster(intake: Intake, senders: list[Upload], roster: Roster) -> Intak
     if not rows:
         notes += (
             f"No submission matches anyone in {roster.filename}. Check that it is this class's "
-            "roster and, for a Moodle worksheet, this assignment's.",
+            "roster, with its headings in English. A Moodle worksheet must be this assignment's.",
         )
     return Intake(intake.homework, intake.layout, tuple(submissions), tuple(missing), roster, notes)
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from oddslab.grading.lms.files import File
@@ -47,8 +48,8 @@ _BLACKBOARD = re.compile(
     r"(?P<title_and_login>[^/]+_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<filename>.*)"
 )
 _BRIGHTSPACE = re.compile(
-    r"(?P<numbers>\d+-\d+) ?- (?P<name>[^/]+?) ?- (?P<time>[^/]*?\d{4}[^/]*?)"
-    r"(?:/| - )(?P<filename>.+)"
+    r"(?P<numbers>\d+-\d+) ?- (?P<name>[^/]+?) ?- "
+    r"(?P<time>(?:(?! - )[^/])*?\d{4}[ -][^/]*?)(?:/| - )(?P<filename>.+)"
 )
 _BRIGHTSPACE_TIME = re.compile(
     r"(?:(?P<day_first>\d\d?) )?(?P<month>[a-z]{3})[a-z]*\.?(?: (?P<day>\d\d?))?,? (?P<year>\d{4})"
@@ -56,13 +57,14 @@ _BRIGHTSPACE_TIME = re.compile(
     re.IGNORECASE,
 )
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_MOST_LOOSE_ATTEMPTS = 3  # a lone folder with more notebooks than this holds a class
 _LOOSE_WORK = (".ipynb", ".zip", ".pdf", ".html", ".py", ".json", ".ipynb.txt")
 
 
 def sort_out(files: list[File], download: str) -> tuple[Layout, list[Upload], list[File]]:
     """The layout of the download of this name, its students' files, and those that are nobody's."""
     visible = [file for file in files if not file.is_clutter]
-    wrappers = _shared_folders(visible)
+    wrappers = _shared_folders([file for file in visible if _added_by_hand(file, 0)] or visible)
     for depth in range(wrappers + 1):
         for layout, parse in _PARSERS.items():
             parsed = [(file, parse(file, "/".join(file.parts[depth:]))) for file in visible]
@@ -75,7 +77,7 @@ def sort_out(files: list[File], download: str) -> tuple[Layout, list[Upload], li
                 taken = {upload.file.parts for upload in added}
                 return layout, uploads + added, [f for f in others if f.parts not in taken]
 
-    depth = _plain_depth(visible, wrappers, download)
+    depth = _plain_depth(visible, download)
     parsed = [(file, _plain(file, depth)) for file in files]
     strays = [file for file, upload in parsed if not upload and not file.is_clutter]
     return Layout.PLAIN, [upload for _, upload in parsed if upload], strays
@@ -110,7 +112,7 @@ def _moodle(file: File, path: str) -> Upload | None:
         file,
         sender=moodle_sender(participant) if participant else name,
         filename=match["filename"],
-        name=name,
+        name="" if name == "Participant" else name,  # blind marking
         login=match["login"] or "",
         feedback_name=f"{name.lstrip('.~')}_{participant}_assignsubmission_file_feedback",
     )
@@ -203,22 +205,19 @@ def _senders(uploads: list[Upload]) -> set[str]:
 
 
 def _shared_folders(files: list[File]) -> int:
-    """How many levels of folder hold every notebook and zip."""
-    work = [file for file in files if _added_by_hand(file, 0)] or files
-    levels = zip(*(file.parts[:-1] for file in work), strict=False)
-    return next(
-        (depth for depth, names in enumerate([*levels, ()]) if len(set(names)) != 1),
-        0,
-    )
+    """How many levels of folder hold all these files."""
+    levels = zip(*(file.parts[:-1] for file in files), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
 
 
-def _plain_depth(files: list[File], wrappers: int, download: str) -> int:
+def _plain_depth(files: list[File], download: str) -> int:
     """How many folders wrap the class. One student's own folder must not be taken for one."""
-    if not wrappers or len({file.parts[0] for file in files if len(file.parts) > 1}) > 1:
+    files = [file for file in files if len(file.parts) > 1 or _added_by_hand(file, 0)]
+    if not (shared := _shared_folders(files)):
         return 0
-    work = [upload for file in files if (upload := _added_by_hand(file, wrappers))]
-    wrapper = work[0].file.parts[0] if work else ""
-    if wrapper == PurePosixPath(download).stem or re.search("submi", wrapper, re.IGNORECASE):
-        return wrappers if len(_senders(work)) > 1 else 1
-    in_folders = _senders([upload for upload in work if upload.login])
-    return wrappers if len(in_folders) > 1 or len(_senders(work)) > 3 else 0
+    work = [upload for file in files if (upload := _added_by_hand(file, shared))]
+    in_folders = [upload for upload in work if upload.login]
+    if len(_senders(in_folders)) > 1 or len(_senders(work)) > _MOST_LOOSE_ATTEMPTS:
+        return shared
+    outermost = files[0].parts[0]
+    return int(outermost == PurePosixPath(download).stem or "submi" in outermost.lower())

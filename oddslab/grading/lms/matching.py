@@ -22,6 +22,7 @@ def match_roster(senders: list[Upload], layout: Layout, roster: Roster) -> dict[
         # The LMS's own number settles it: a namesake in another row is someone else.
         numbers = {entry.sender: row for row, entry in enumerate(roster.entries)}
         rows = {u.sender: numbers[u.sender] for u in senders if u.sender in numbers}
+        # Only work that was added to the download by hand is left to match in other ways.
         senders = [upload for upload in senders if upload.late is None and not upload.feedback_name]
 
     for of_upload, of_entry, is_guess in _RULES:
@@ -40,7 +41,8 @@ def match_roster(senders: list[Upload], layout: Layout, roster: Roster) -> dict[
 
 
 def _own_ids(upload: Upload) -> set[str]:
-    return {upload.sender.casefold(), upload.login.casefold()}
+    is_lms_number = upload.name or upload.serial
+    return {upload.login.casefold(), "" if is_lms_number else upload.sender.casefold()}
 
 
 def _entry_ids(entry: Entry) -> set[str]:
@@ -77,5 +79,7 @@ _RULES: list[tuple[Callable[[Upload], set[str]], Callable[[Entry], set[str]], bo
     (_own_ids, _entry_ids, False),
     (lambda upload: _loosely(_own_ids(upload)), lambda entry: _loosely(entry.ids), True),
     (_own_name, _entry_names, True),
-    (_pieces, lambda entry: _entry_ids(entry) | _entry_names(entry), True),
+    # After the name, since one student's Canvas number may be another's number in the registry.
+    (lambda upload: {upload.sender.casefold()}, _entry_ids, True),
+    (_pieces, lambda entry: _loosely(entry.ids) | _entry_ids(entry) | _entry_names(entry), True),
 ]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import count
 from typing import Any
 
 import nbformat
@@ -12,6 +13,7 @@ from oddslab.grading.lms.text import decode
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 5 * MB
 _MAX_JSON_CONTAINERS = 3_000_000
+_ENOUGH_TO_TELL = 100_000
 
 _NOT_NOTEBOOKS = {
     rb"%PDF": "is a PDF, not a notebook",
@@ -21,6 +23,7 @@ _NOT_NOTEBOOKS = {
     rb"Rar!|7z\xbc\xaf|\x1f\x8b|(?s:.{257})ustar": "is an archive, but only zip files are opened",
     rb"version https://git-lfs": "is a Git LFS pointer, not the notebook itself",
 }
+_CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 Json = dict[str, Any]
@@ -55,6 +58,8 @@ def _load(data: bytes, filename: str) -> object:
     for signature, cause in _NOT_NOTEBOOKS.items():
         if re.match(signature, start):
             raise Unreadable(cause)
+    if start and b"{" not in start[:16]:
+        data = data[:_ENOUGH_TO_TELL]  # it isn't a notebook, and all that is left is to say why
     if len(data) > _MAX_JSON_CONTAINERS < data.count(b"{") + data.count(b"["):
         raise Unreadable("has millions of outputs; clear them and save it again")
     text = decode(data).strip(" \t\r\n\0\x1a") if data else ""
@@ -83,10 +88,8 @@ def _why_not_json(text: str, filename: str, error: Exception) -> str:
 def _cell(saved: Json, ids: set[str]) -> Json:
     kind = saved.get("cell_type")
     cell_id = saved.get("id")
-    if not isinstance(cell_id, str) or not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", cell_id):
-        cell_id = f"cell-{len(ids)}"
-    while cell_id in ids:
-        cell_id = f"{len(ids)}-{cell_id}"[:64]
+    if not isinstance(cell_id, str) or not _CELL_ID.fullmatch(cell_id) or cell_id in ids:
+        cell_id = next(new for n in count(len(ids)) if (new := f"renamed-{n}") not in ids)
     ids.add(cell_id)
     cell: Json = {
         "id": cell_id,

@@ -71,6 +71,8 @@ def write_results(
             files[export.filename], uses[export.filename] = export.content, export.description
         except ExportError as error:
             notes += (str(error),)
+    elif intake.layout is not Layout.PLAIN:
+        uses["grades.csv"] += f" For a file to import, give {intake.layout}’s export as --roster."
     uses["marks.csv"] = "Each student’s marks, question by question."
     uses["feedback/"] = "A page for each student who handed in."
 

@@ -23,7 +23,7 @@ _FULL_NAMES = ("fullname", "name", "studentname", "student")
 _FIRST_NAMES = ("firstname", "givenname", "forename", "first")
 _LAST_NAMES = ("lastname", "surname", "familyname", "last")
 _KNOWN = {*_IDS, *_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES}
-_NO_VALUE = {"", "-", "n/a", "na", "#n/a", "null", "none", "nan"}
+_NO_VALUE = {"n/a", "na", "#n/a", "null", "none", "nan"}
 _SECONDS = {"year": 31_536_000, "day": 86_400, "hour": 3_600, "min": 60, "sec": 1}
 _TITLE_ROWS = 30
 
@@ -68,6 +68,7 @@ def read_roster(path: Path) -> Roster:
     table, top = _find_table(path)
     header = table[top]
     keys = [key(cell) for cell in header]
+    named = [index for index, heading in enumerate(keys) if heading in _KNOWN]
     layout = _layout(header)
     entries: dict[str, tuple[int, Entry]] = {}
     points: tuple[str, ...] = ()
@@ -79,9 +80,11 @@ def read_roster(path: Path) -> Roster:
                 "Put quotation marks around any name with a comma in it."
             )
         cells = tuple((row + [""] * len(header))[: len(header)])
-        if any(key(cell) == "pointspossible" for cell in cells[:3]):
+        if any(re.search(r"[\r\n].*[,;\t]", cells[index]) for index in named):
+            raise IntakeError(f"{where} opens a quotation mark that it doesn't close.")
+        if any(key(cell) == "pointspossible" for cell in cells):
             points = cells
-        elif [key(cell) for cell in cells] != keys and (entry := _entry(cells, keys, layout)):
+        elif _is_about_a_student(cells, keys) and (entry := _entry(cells, keys, layout)):
             _check_ids(entry, where)
             identity = (entry.sender or next(iter(entry.ids), f"row {number}")).casefold()
             first, earlier = entries.setdefault(identity, (number, entry))
@@ -152,7 +155,7 @@ def _entry(cells: tuple[str, ...], keys: list[str], layout: Layout) -> Entry | N
     name = " ".join(name.split())
     # Brightspace starts each id with #, and pandas ends a whole number with .0.
     ids = [re.sub(r"^#|(?<=\d)\.0+$", "", cell) for cell in values(*_IDS)]
-    ids = [value for value in ids if value.lower() not in _NO_VALUE]
+    ids = [value for value in ids if words(value) and value.lower() not in _NO_VALUE]
     if layout is Layout.CANVAS:
         user = "".join(values("id")[:1]).partition(".")[0]
         is_student = ids and sorted(words(name)) != ["student", "test"]
@@ -165,11 +168,15 @@ def _entry(cells: tuple[str, ...], keys: list[str], layout: Layout) -> Entry | N
         time = _moodle_time("".join(values("lastmodifiedsubmission")))
         logins = tuple(value for value in ids if value != identifier)
         return Entry(cells, name, logins, moodle_sender(participant[0]), late, late_by, time)
+    return Entry(cells, name, tuple(ids)) if ids or name else None
+
+
+def _is_about_a_student(cells: tuple[str, ...], keys: list[str]) -> bool:
+    """Not the headings again, a total, or a remark under the table."""
     first = next(filter(None, cells), "")
-    is_footer = re.match(r"(?i)(grand )?totals?\b|#\s", first) or (
-        sum(map(bool, cells)) == 1 < len(set(keys) & _KNOWN) and len(first.split()) > 3
-    )
-    return Entry(cells, name, tuple(ids)) if (ids or name) and not is_footer else None
+    is_remark = sum(map(bool, cells)) == 1 < len(set(keys) & _KNOWN) and len(first.split()) > 3
+    is_total = re.fullmatch(r"(?i)(grand |sub)?totals?\b.*|#\s.*", first)
+    return not (is_remark or is_total or [key(cell) for cell in cells] == keys)
 
 
 def _check_ids(entry: Entry, where: str) -> None:

@@ -30,7 +30,7 @@ def safe_name(text: str) -> str:
     plain = plain.strip(" .@-")
     if plain and plain == text and not _WINDOWS_DEVICE.fullmatch(plain):
         return plain
-    return with_hash(plain.replace(".", "_").strip("_") or "student", text)
+    return with_hash(plain.replace(".", "_").strip("_ @-") or "student", text)
 
 
 def with_hash(name: str, text: str) -> str:
