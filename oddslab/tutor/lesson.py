@@ -90,7 +90,7 @@ class Lesson:
             advice = f'Compare your work with `lesson.solution("{name}")`.'
             show("This task has no check or hints", advice, colour=BLUE)
         else:
-            close = difflib.get_close_matches(name, self._coaches, n=1, cutoff=0)
+            close = difflib.get_close_matches(name.lower(), self._coaches, n=1, cutoff=0)
             show(f"△ No task is called {name!r}", f'Did you mean `"{close[0]}"`?', colour=AMBER)
         return None
 

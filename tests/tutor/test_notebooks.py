@@ -1,0 +1,68 @@
+"""Building and auditing a homework, on the smallest master that there can be."""
+
+import pytest
+
+from oddslab.tutor.audit import audit
+from oddslab.tutor.keys import load_key
+from oddslab.tutor.masters import BrokenMasterError
+from oddslab.tutor.notebooks import build_homework
+
+MASTER = """
+```python
+student_id = ""
+```
+
+**Task.** What share switched?
+
+```python task="share"
+### BEGIN SOLUTION
+share = wells["switched"].mean()
+### END SOLUTION
+```
+"""
+KEY = """
+from oddslab.tutor import kinds as ask
+SAMPLES = {"wells": ask.Sample("wells", ["switched"], rows=200)}
+def questions(wells):
+    group = ask.Group(int(wells["switched"].sum()), 200)
+    return {"share": ask.risk(group)}
+"""
+
+
+def faults(folder, master=MASTER, key=KEY):
+    (folder / "quiz.md").write_text(master)
+    (folder / "quiz.py").write_text(key)
+    key = load_key(folder / "quiz.py")
+    return audit(build_homework(folder / "quiz.md", key, "seed"), key, "seed", ["a", "b", "c"])
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('task="share"', 'task="shar"', 'one cell marked task="share"'),
+        ("### END SOLUTION\n", "", "task 'share'"),
+        ("**Task.** ", "", "must come as a pair"),
+        ("student_id", "student", "student_id"),
+    ],
+)
+def test_a_fault_in_a_master_is_named(tmp_path, old, new, message):
+    with pytest.raises(BrokenMasterError, match=message):
+        faults(tmp_path, master=MASTER.replace(old, new))
+
+
+def test_the_audit_passes_a_sound_homework_and_finds_a_wrong_solution(tmp_path):
+    assert faults(tmp_path) == []
+    (fault,) = faults(tmp_path, master=MASTER.replace("mean()", "sum()"))
+    assert "share: the key's verdict on the worked solution" in fault and "3 of 3" in fault
+
+
+def test_the_audit_finds_a_mistake_that_would_earn_the_mark(tmp_path):
+    near = "ask.risk(group).also({'other-group': group.risk * 1.0005})"
+    (fault,) = faults(tmp_path, key=KEY.replace("ask.risk(group)", near))
+    assert "'other-group' gives the right answer for 3 of 3" in fault
+
+
+def test_the_audit_finds_a_handout_that_depends_on_the_sample(tmp_path):
+    varying = "ask.risk(group).but(points=group.events)"
+    (fault,) = faults(tmp_path, key=KEY.replace("ask.risk(group)", varying))
+    assert "depend on the sample" in fault

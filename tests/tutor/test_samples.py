@@ -1,0 +1,55 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oddslab.content import AUTOGRADER
+from oddslab.tutor.keys import load_key
+from oddslab.tutor.samples import Sample, draw_samples, homework_seed
+
+SEED = homework_seed("pepper", "hw1")
+ADULTS = Sample("nhanes_adults", ["obese", "arthritis", "age"], rows=1500)
+
+
+def draw(student_id, seed=SEED, sample=ADULTS):
+    return draw_samples({"adults": sample}, student_id, seed)["adults"]
+
+
+def test_one_ids_sample_never_drifts():
+    # Worked out apart from this package, with sha256sum, openssl dgst -shake256, sort and awk.
+    adults = draw("S0012345")
+    assert SEED == "38a844a6804c6188"
+    assert adults["age"].head(6).tolist() == [41, 34, 65, 77, 36, 69]
+    assert adults.sum().to_dict() == {"obese": 659, "arthritis": 456, "age": 76998}
+
+
+@given(st.text("abcXYZé019-", min_size=1))
+def test_case_and_outer_spaces_are_ignored(student_id):
+    assert draw(f" {student_id.swapcase()}\t").equals(draw(student_id))
+
+
+@pytest.mark.parametrize("placeholder", [..., None, "…", "...", "  "])
+def test_every_blank_id_gets_one_fixed_sample(placeholder):
+    assert draw(placeholder).equals(draw(""))
+
+
+def test_the_salt_and_the_homework_change_the_sample():
+    for seed in (homework_seed("salt", "hw1"), homework_seed("pepper", "hw2")):
+        assert not draw("a", seed).equals(draw("a"))
+
+
+def test_one_students_numbers_fail_for_another():
+    key = load_key(AUTOGRADER / "keys" / "hw1.py")
+    first, second = (key.questions_for(student_id, SEED) for student_id in ("ada", "bo"))
+    for name, question in first.items():
+        if isinstance(getattr(question, "form", None), int):
+            assert second[name].judge(question.right_answer()).credit == 0, name
+
+
+def test_a_sample_can_keep_only_some_levels():
+    sample = Sample("nhanes_adults", ["smoking"], 100, where={"smoking": ["Current", "Never"]})
+    assert list(draw("a", sample=sample)["smoking"].cat.categories) == ["Never", "Current"]
+
+
+def test_too_few_rows_are_refused():
+    with pytest.raises(ValueError, match="23 usable rows"):
+        draw("a", sample=Sample("challenger", ["any_damage"], 24))
