@@ -4,11 +4,23 @@ A key declares its questions with these: `from oddslab.tutor import kinds as ask
 """
 
 from oddslab.tutor.kinds.adjustment import mantel_haenszel
+from oddslab.tutor.kinds.binary import (
+    coefficients,
+    exposed_risk,
+    odds_ratio_from_counts,
+    odds_ratio_from_rows,
+    recoded_coefficients,
+    slope_odds_ratio,
+    table_intercept,
+    table_slope,
+)
 from oddslab.tutor.kinds.chances import (
     count_without,
+    expected_count,
     log_odds,
     odds,
     odds_from_log_odds,
+    odds_in_each,
     probability_from_log_odds,
     probability_from_odds,
     risk,
@@ -47,7 +59,13 @@ from oddslab.tutor.kinds.models import (
     predicted_risk,
     standard_error,
 )
-from oddslab.tutor.kinds.risks import number_needed_to_treat, risk_after
+from oddslab.tutor.kinds.risks import (
+    number_needed_after,
+    number_needed_to_treat,
+    risk_after,
+    risk_difference_after,
+    risk_ratio_after,
+)
 from oddslab.tutor.kinds.tables import risk_difference, risk_ratio, table_cells, table_odds_ratio
 from oddslab.tutor.kinds.wording import odds_ratio_sentence, percent_change, words
 from oddslab.tutor.questions import RIGHT, Choice, Numeric, Sentence, Written

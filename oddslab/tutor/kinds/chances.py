@@ -1,5 +1,6 @@
 """Questions about one group's chance, as a count, a probability, odds or log-odds."""
 
+from collections.abc import Sequence
 from math import exp, log, log10
 
 from scipy.special import expit
@@ -59,6 +60,23 @@ def odds(chance: Group | float) -> Numeric:
         within=ODDS,
         hints=["Odds compare those who have the outcome with those who don't.", recipe],
         working=f"The odds are {fraction} = {p / (1 - p):#.3g}.",
+    )
+
+
+def odds_in_each(groups: Sequence[Group]) -> Numeric:
+    """The odds in several groups, in order."""
+    each = [odds(group) for group in groups]
+    fractions = [f"{group.events:,} / {group.others:,} = {group.odds:#.3g}" for group in groups]
+    return Numeric(
+        [group.odds for group in groups],
+        {name: [one.mistakes[name] for one in each] for name in each[0].mistakes},
+        rounded=[[round(group.odds, 2) for group in groups]],
+        within=ODDS,
+        hints=[
+            "Arithmetic on a column works on every row at once.",
+            "Subtract one column from another to count those without the outcome. Then divide.",
+        ],
+        working=f"The odds are {'; '.join(fractions)}.",
     )
 
 
@@ -130,4 +148,23 @@ def probability_from_log_odds(log_odds: float) -> Numeric:
             "`np.exp` gives the odds. The probability is then odds / (1 + odds).",
         ],
         working=f"Log-odds of {log_odds:.4g} are odds of {odds:#.4g}, a probability of {p:#.3g}.",
+    )
+
+
+def expected_count(log_odds: float, total: int) -> Numeric:
+    """How many of `total` people have the outcome: unrounded, or to the nearest person."""
+    chance = probability_from_log_odds(log_odds)
+    p = expit(log_odds)
+    return Numeric(
+        total * p,
+        {
+            "prob-stops-at-odds": total * exp(log_odds),
+            "prob-sign": total * (1 - p),
+            "prob-is-log-odds": total * log_odds,
+            "count-is-probability": p,
+        },
+        also_right=[round(total * p)],
+        rounded=rounded_early(lambda p: total * p, p),
+        hints=["Which of the three scales is a share of the whole group?", *chance.hints],
+        working=f"{chance.working} Out of {total:,} people, that is about {total * p:,.0f}.",
     )
