@@ -7,9 +7,16 @@ import numpy as np
 import pandas as pd
 
 from oddslab.display.crude import crude_odds_ratios, linked_variables, why_no_crude
-from oddslab.display.results import as_results, event_in, is_result, row_names
+from oddslab.display.results import (
+    adjustment_note,
+    as_results,
+    event_in,
+    is_result,
+    method_notes,
+    row_names,
+)
 from oddslab.display.table import ReportTable
-from oddslab.display.wording import Labels, joined, name_of, p_value, with_interval
+from oddslab.display.wording import Labels, name_of, names_of, p_value, settings, with_interval
 from oddslab.stats.adopt import as_model
 from oddslab.stats.inference import NUMBERS
 from oddslab.stats.model import Model
@@ -60,7 +67,7 @@ def report_table(
     for title, frame in shown.items():
         columns[_with_level(title, frame)] = [with_interval(row) for _, row in frame.iterrows()]
     columns["Adjusted p" if len(shown) > 1 else "p"] = list(map(p_value, adjusted["p_value"]))
-    notes = _notes(adjusted, labels) + _model_notes(model, shown, crude, labels)
+    notes = _notes(adjusted, labels) + _model_notes(model, adjusted, crude, labels)
     return _table(row_names(adjusted, labels), columns, notes, numbers)
 
 
@@ -71,12 +78,7 @@ def _results_table(frame: pd.DataFrame, labels: Labels) -> ReportTable:
     }
     if "p_value" in frame:
         columns["p"] = list(map(p_value, frame["p_value"]))
-    notes = _notes(frame, labels) + list(filter(None, dict.fromkeys(frame.get("note", []))))
-    details = frame.attrs.get("details", [])
-    for key, words in {"held": "Adjusted for", "averaged": "Standardised to the sample's"}.items():
-        variables = {tuple(each.get(key, ())) for each in details}
-        if len(variables) == 1 and (names := variables.pop()):
-            notes.append(f"{words} {joined(name_of(name, labels) for name in names)}.")
+    notes = [*_notes(frame, labels), adjustment_note(frame, labels)]
     return _table(row_names(frame, labels), columns, notes, frame)
 
 
@@ -95,13 +97,13 @@ def _table(
     for (heading, name), *cells in zip(names, *columns.values(), strict=True):
         if heading != previous:
             rows.append([heading])
-        rows.append([name.replace(" (reference)", "", "1 (reference)" in cells), *cells])
+        rows.append([name, *cells])
         previous = heading
-    return ReportTable(["", *columns], rows, notes, numbers)
+    return ReportTable(["", *columns], rows, list(filter(None, notes)), numbers)
 
 
-def _counts(model: Model, details: list[dict[str, Any]]) -> list[list[tuple[int, int]]]:
-    """For each row, the events and total in its group; for a 0/1 variable, in both groups."""
+def _groups(model: Model) -> dict[str, np.ndarray]:
+    """For each predictor that forms groups, the group that each fitted row is in."""
     design, groups = model.design, {}
     for factor, predictor in read_predictors(design, {}).items():
         if design.categories(factor):
@@ -109,6 +111,12 @@ def _counts(model: Model, details: list[dict[str, Any]]) -> list[list[tuple[int,
             groups[predictor.name] = levels[design.evaluate(factor, design.values)]
         elif any(step.details["kind"] == "level" for step in predictor.steps):
             groups[predictor.name] = design.values[predictor.name].to_numpy()
+    return groups
+
+
+def _counts(model: Model, details: list[dict[str, Any]]) -> list[list[tuple[int, int]]]:
+    """For each row, the events and total in its group; for a 0/1 variable, in both groups."""
+    groups = _groups(model)
 
     def count(values: Mapping[str, Any]) -> tuple[int, int]:
         chosen = np.ones(len(model.totals), dtype=bool)
@@ -128,37 +136,28 @@ def _counts(model: Model, details: list[dict[str, Any]]) -> list[list[tuple[int,
 
 
 def _notes(frame: pd.DataFrame, labels: Labels) -> list[str]:
-    event, dropped = event_in(frame, labels), frame.attrs.get("dropped")
-    sizes = [f"{int(n):,}" for n in dict.fromkeys(frame.get("n", [])) if pd.notna(n)]
-    left_out = (
-        f", after leaving out {dropped:,} incomplete row{'s' * (dropped != 1)}" if dropped else ""
-    )
-    notes = [
-        event and f"Event: {event}.",
-        sizes and f"n = {joined(sizes)}{left_out}.",
-        f"CI: confidence interval, {joined(frame['interval'].unique())}.",
-        frame.attrs.get("method") == "firth" and "Estimates use Firth's penalty.",
-        frame.attrs.get("strata")
-        and f"Conditional on the matched sets in {frame.attrs['strata']}.",
-    ]
-    return [note for note in notes if note]
+    event = event_in(frame, labels)
+    return [event and f"Event: {event}.", *method_notes(frame)]
 
 
-def _model_notes(
-    model: Model, shown: dict[str, pd.DataFrame], crude: bool, labels: Labels
-) -> list[str]:
-    sets, measures = linked_variables(model), set(next(iter(shown.values()))["measure"])
-    notes = ["OR: odds ratio."]
+def _model_notes(model: Model, adjusted: pd.DataFrame, crude: bool, labels: Labels) -> list[str]:
+    sets, notes = linked_variables(model), ["OR: odds ratio."]
     if len(sets) > 1:
-        variables = joined(name_of(name, labels) for name in model.variables)
-        notes.append(f"Adjusted: one model with {variables}.")
-    if "Crude OR" in shown:
+        notes.append(adjustment_note(adjusted, labels))
+    if len(sets) > 1 and crude:
         together = ", with any that it interacts with" * any(len(each) > 1 for each in sets)
-        notes.append(f"Crude: each variable alone{together}, on the same rows.")
-    elif crude and len(sets) > 1:
-        notes.append(why_no_crude(model))
-    if any(measure.startswith("ratio of") for measure in measures):
-        notes.append("Rows marked × are ratios of odds ratios.")
-    if "curve" in measures:
+        notes.append(
+            why_no_crude(model) or f"Crude: each variable alone{together}, on the same rows."
+        )
+    if "curve" in set(adjusted["measure"]):
         notes.append("A curve's p is a joint Wald test of its terms.")
+    groups = _groups(model)
+    at = {k: v for each in adjusted.attrs["details"] for k, v in each["at"].items()}
+    numeric = {k: v for k, v in at.items() if k not in groups and k in model.variables}
+    if numeric:
+        notes.append(f"Counts cover every value of {names_of(numeric, labels)}.")
+    for name, value in numeric.items():
+        column = model.design.values[name]
+        if name not in model.levels and not column.min() <= value <= column.max():
+            notes.append(f"Rows at {settings({name: value}, labels)} lie outside the data.")
     return notes

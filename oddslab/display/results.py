@@ -1,12 +1,13 @@
 """Read whatever is to be displayed as a frame of results."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 
-from oddslab.display.wording import Labels, event_of, name_of, settings
+from oddslab.display.wording import Labels, event_of, joined, name_of, names_of, settings
 from oddslab.stats.estimates import Estimate
 from oddslab.stats.odds_ratios import odds_ratios
 from oddslab.stats.tables import TwoByTwo
@@ -55,19 +56,33 @@ def row_names(frame: pd.DataFrame, labels: Labels) -> list[tuple[str, str]]:
     """For each row, its heading and its own name: a variable and a comparison, or for
     contrasts, the comparison and the values at which it is made."""
     before = frame.columns[: list(frame.columns).index("comparison")]
-    shared = [name for name in before if name != "variable" and name not in _COLUMNS]
-    shared = [name for name in shared if name != "p_value"]
+    shared = [name for name in before if name not in ("variable", "p_value", *_COLUMNS)]
     names = []
     for row in frame.to_dict("records"):
         at = {name: row[name] for name in shared if pd.notna(row[name])}
-        where = f"at {settings(at, labels)}" if at else ""
+        where, comparison = f"at {settings(at, labels)}" if at else "", row["comparison"]
+        for variable, label in (labels or {}).items():
+            comparison = _relabel(comparison, variable, label)
+        if row["measure"] == "curve":
+            comparison = "curve: no single odds ratio"
+        elif row["measure"] == "reference":
+            comparison = comparison.replace(" (reference)", "", 1)
         if pd.notna(row.get("variable")):
-            comparison = "curve: no single odds ratio" if row["measure"] == "curve" else ""
-            comparison = ", ".join(filter(None, [comparison or row["comparison"], where]))
-            names.append((name_of(str(row["variable"]), labels), comparison))
+            comparison = comparison.removeprefix(f"{row['variable']}: ")
+            name = ", ".join(filter(None, [comparison, where]))
+            names.append((name_of(str(row["variable"]), labels), name))
         else:
-            names.append((row["comparison"], where) if where else ("", row["comparison"]))
+            variable, colon, values = comparison.partition(": ")
+            comparison = name_of(variable, labels) + colon + values
+            names.append((comparison, where) if where else ("", comparison))
     return names
+
+
+def _relabel(comparison: str, variable: str, label: str) -> str:
+    """Put the label in each "variable = value"."""
+    return re.sub(
+        rf"(^|\(|, (?:at )?){re.escape(variable)} = ", lambda x: f"{x[1]}{label} = ", comparison
+    )
 
 
 def event_in(frame: pd.DataFrame, labels: Labels) -> str:
@@ -75,3 +90,33 @@ def event_in(frame: pd.DataFrame, labels: Labels) -> str:
     if "outcome" in frame.attrs:
         return event_of(frame.attrs["outcome"], frame.attrs["event"], labels)
     return "; ".join(frame["event"].dropna().unique())
+
+
+def method_notes(frame: pd.DataFrame) -> list[str]:
+    """Sentences on the rows, the intervals and the method behind the results."""
+    dropped, strata = frame.attrs.get("dropped"), frame.attrs.get("strata")
+    sizes = [f"{int(n):,}" for n in dict.fromkeys(frame.get("n", [])) if pd.notna(n)]
+    left_out = (
+        f", after leaving out {dropped:,} incomplete row{'s' * (dropped != 1)}" if dropped else ""
+    )
+    notes = [
+        sizes and f"n = {joined(sizes)}{left_out}.",
+        f"Confidence intervals: {joined(frame['interval'].unique())}.",
+        frame.attrs.get("method") == "firth" and "Estimates use Firth's penalty.",
+        strata and f"Conditional on the matched sets in {strata}.",
+        frame["measure"].str.startswith("ratio of").any()
+        and frame["comparison"].str.contains(" × ").any()
+        and "Rows marked × are ratios of odds ratios.",
+        *dict.fromkeys(frame.get("note", [])),
+    ]
+    return [note for note in notes if note and isinstance(note, str)]
+
+
+def adjustment_note(frame: pd.DataFrame, labels: Labels) -> str:
+    """What the results allow for; empty if that is nothing, or not known."""
+    variables = frame.attrs.get("variables", [])
+    if len(variables) < 2:
+        return ""
+    if averaged := frame.attrs["details"][0].get("averaged"):
+        return f"Standardised to the sample's {names_of(averaged, labels)}."
+    return f"Adjusted: one model with {names_of(variables, labels)}."

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from oddslab.display.results import as_results, event_in
-from oddslab.display.wording import Labels, capital, joined, limits, name_of, settings
+from oddslab.display.wording import Labels, capital, limits, name_of, names_of, settings
 from oddslab.stats.columns import show, suggestion
 
 Details = Mapping[str, Any]
@@ -119,12 +119,8 @@ def _sentence(
     else:
         opening, claim = _ratio(row, details, event, labels, units)
     if details.get("held") and row["measure"] not in _FROM_RISKS:
-        context.append(f"holding {_names(details['held'], labels)} constant")
+        context.append(f"holding {names_of(details['held'], labels)} constant")
     return capital(", ".join(filter(None, [opening, *context, claim]))) + "."
-
-
-def _names(variables: list[str], labels: Labels) -> str:
-    return joined(name_of(name, labels) for name in variables)
 
 
 def _ratio(
@@ -134,13 +130,12 @@ def _ratio(
     opening, this, that = _sides(outer, labels, units)
     size, interval = _size(row)
     if not inner:
-        return opening, (
-            f"the estimated odds of {event} {this} are {size} times the odds {that} {interval}"
-        )
+        claim = f"odds of {event} {this} are {size} times the odds {that} {interval}"
+        return opening, f"the estimated {claim}"
     measure = row["measure"].removeprefix("ratio of ").replace("ratios", "ratio", 1)
     steps = " by ".join(_step(part, labels, units) for part in inner)
     return opening, (
-        f"the estimated {measure} of {event} ({steps}) {this} is {size} times the {measure} {that} "
+        f"the estimated {measure} for {event} ({steps}) {this} is {size} times the {measure} {that} "
         f"{interval}; this is a {row['measure']}"
     )
 
@@ -158,7 +153,7 @@ def _sides(details: Details, labels: Labels, units: Labels) -> tuple[str, str, s
         )
     per = details["per"]
     if details["kind"] == "fold":
-        opening, rises = f"comparing two values of {name}, one {per:g} times the other", per > 1
+        opening, rises = f"comparing values of {name} in the ratio {per:g} to 1", per > 1
     else:
         gap = _amount(abs(per), details["variable"], units)
         opening, rises = f"comparing values of {name} {gap} apart", per > 0
@@ -200,7 +195,7 @@ def _standardized(row: pd.Series, details: Details, event: str, labels: Labels) 
 
 
 def _averaging(variables: list[str], labels: Labels) -> str:
-    return f"averaging over the sample's {_names(variables, labels)}" if variables else ""
+    return f"averaging over the sample's {names_of(variables, labels)}" if variables else ""
 
 
 _FROM_RISKS = ("RERI from risks", "difference of risk differences")
@@ -214,7 +209,7 @@ def _additive(row: pd.Series, details: Details, event: str, labels: Labels) -> t
         f"{settings(details['b'], labels)},"
     )
     if measure == "ratio of odds ratios":
-        claim = f"odds ratio of {both} is {size} times the product of the two separate odds ratios"
+        claim = f"odds ratio for {both} is {size} times the product of the two separate odds ratios"
     elif measure == "difference of risk differences":
         claim = (
             f"risk difference in {both} minus the sum of the two separate risk differences "
@@ -249,6 +244,6 @@ def _plain(row: pd.Series, event: str) -> str:
     else:
         claim = f"odds of {event} {this} are {size} times the odds {that}"
     if "ratio" in measure and row["estimate"] in (0, np.inf):
-        claim = f"{measure} of {event} ({comparison}) is {size}"
+        claim = f"{measure} for {event} ({comparison}) is {size}"
     named = f"; this is a {measure}" if measure.endswith(" odds ratio") else ""
     return f"The estimated {claim} {interval}{named}. {row['note']}".strip()

@@ -14,6 +14,8 @@ Labels = Mapping[str, str] | None
 def number(value: float, decimals: int = 2) -> str:
     """A number to `decimals` places, with more if it is small and fewer if it is large."""
     size = abs(value)
+    if value == 0:
+        return "0"
     if np.isinf(value):
         return "∞" if value > 0 else "-∞"
     if size >= 1e6 or 0 < size < 1e-4:
@@ -24,10 +26,11 @@ def number(value: float, decimals: int = 2) -> str:
 
 
 def limits(*values: float) -> list[str]:
-    """An estimate and its limits, with enough decimals to tell them apart."""
+    """An estimate and its limits, with enough decimals to tell them apart, and a limit from 1."""
     for decimals in range(2, 9):
         written = [number(value, decimals) for value in values]
-        if len(set(written)) >= len(set(values)):
+        hides_side = decimals < 4 and number(1, decimals) in written[1:]
+        if len(set(written)) >= len(set(values)) and not hides_side:
             return written
     return [number(value) for value in values]
 
@@ -63,6 +66,10 @@ def name_of(variable: str, labels: Labels) -> str:
     labels = labels or {}
     parts = [variable] if variable in labels else variable.split(" × ")
     return " × ".join(str(labels.get(part, part)) for part in parts)
+
+
+def names_of(variables: Iterable[str], labels: Labels) -> str:
+    return joined(name_of(name, labels) for name in variables)
 
 
 def settings(values: Mapping[str, Any], labels: Labels) -> str:

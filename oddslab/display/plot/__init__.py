@@ -1,4 +1,4 @@
-"""Plots of odds ratios and fitted models. Each draws on `ax`, or a new figure, and returns the Axes."""
+"""Plots of odds ratios and models. Each draws on `ax`, or a new figure, and returns the Axes."""
 
 from oddslab.display.plot.fitted import contours, curves
 from oddslab.display.plot.forest_plot import forest

@@ -8,47 +8,64 @@ import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib import ticker
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from oddslab.display.palette import SERIES
 
 # An interval may stretch a log axis this many times beyond the estimates before it is cut short.
 _REACH = 30
+# Marks a figure made here, which may be resized; a caller's figure never is.
+_OURS = "oddslab"
 
 
-def axes_or_new(ax: Axes | None, size: tuple[float, float] = (7, 4.6)) -> Axes:
-    return plt.subplots(figsize=size, layout="constrained")[1] if ax is None else ax
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (7, 4.4)) -> Axes:
+    """`ax`, or a new one in a figure of `size` inches, enlarged if the style's type is large."""
+    if ax is None:
+        ax = plt.subplots(figsize=np.multiply(size, _type_scale()), layout="constrained")[1]
+        ax.figure.set_gid(_OURS)
+    return ax
+
+
+def _type_scale() -> float:
+    return float(plt.rcParams["font.size"] / 10)
 
 
 def text(words: Any, width: int = 48) -> str:
     """Wrapped, and with no dollar sign left for matplotlib to read as mathematics."""
-    lines = [fill(line, width, break_on_hyphens=False) for line in str(words).splitlines()]
+    lines = [
+        fill(line, width, break_on_hyphens=False, break_long_words=False)
+        for line in str(words).splitlines()
+    ]
     return "\n".join(lines).replace("$", r"\$")
 
 
 def label_x(ax: Axes, name: str, *notes: str) -> None:
     """Label the x axis, with any notes in small type underneath."""
-    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
-    ax.set_xlabel(text(name, max(24, int(inches * 11))))
-    if any(notes):
-        note = text(" ".join(filter(None, notes)), max(30, int(inches * 13)))
-        ax.annotate(
-            note,
-            (0.5, 0),
-            (0, -5),
-            xycoords=ax.xaxis.label,
-            textcoords="offset points",
-            ha="center",
-            va="top",
-            fontsize="small",
-            alpha=0.8,
-        )
+    inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi / _type_scale()
+    name = text(name, max(24, int(inches * 11)))
+    note = text(" ".join(filter(None, notes)), max(30, int(inches * 13)))
+    ax.set_xlabel(name)
+    ax.annotate(
+        note,
+        (0.5, 0),
+        (0, -5),
+        xycoords=ax.xaxis.label,
+        textcoords="offset points",
+        ha="center",
+        va="top",
+        fontsize="small",
+        alpha=0.8,
+    )
+    if isinstance(ax.figure, Figure) and ax.figure.get_gid() == _OURS:
+        lines = f"{name}\n{note}".count("\n")
+        ax.figure.set_figheight(ax.figure.get_figheight() + 0.15 * lines * _type_scale())
 
 
-def style(index: int) -> tuple[str, str, str]:
+def style(index: int) -> tuple[str, str, Any]:
     """A series' colour, marker and line, so that it is still distinct in print."""
     lap, position = divmod(index, len(SERIES))
-    return SERIES[position], "osDPXh"[position], ("-", "--", ":", "-.")[lap % 4]
+    return SERIES[position], "osDPXh"[(position + lap) % 6], ("-", "--", ":", "-.")[lap % 4]
 
 
 def legend(ax: Axes, handles: Sequence[Any], names: Sequence[Any], title: str = "") -> None:
@@ -58,6 +75,14 @@ def legend(ax: Axes, handles: Sequence[Any], names: Sequence[Any], title: str = 
     beside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1, 1), "frameon": False}
     options = beside if large else {}
     ax.legend(handles, names, title=text(title, 28), fontsize="small", **options)
+
+
+def legend_above(ax: Axes, handles: Sequence[Any], names: Sequence[Any]) -> None:
+    names = [text(name, 40) for name in names]
+    columns = len(names) if sum(map(len, names)) < 36 else 1
+    ax.legend(
+        handles, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, frameon=False
+    )
 
 
 def ratio_range(estimates: ArrayLike, limits: ArrayLike) -> tuple[float, float]:
@@ -78,7 +103,7 @@ def ratio_axis(ax: Axes, which: str, low: float, high: float) -> None:
     """Make the "x" or "y" axis logarithmic, with ticks that read as plain ratios."""
     ax.set(**{f"{which}scale": "log", f"{which}lim": (low, high)})
     axis, decades = getattr(ax, f"{which}axis"), np.log10(high / low)
-    if decades < 0.8:
+    if decades < 0.6:
         axis.set_major_locator(ticker.MaxNLocator(5, steps=[1, 2, 5, 10]))
     elif decades < 3:
         axis.set_major_locator(
@@ -99,5 +124,5 @@ def mark_infinite(ax: Axes, x: ArrayLike, y: ArrayLike, colour: str) -> bool:
         if (y == value).any():
             where, edges = x[y == value], np.full((y == value).sum(), edge)
             frame = ax.get_xaxis_transform()
-            ax.plot(where, edges, marker, color=colour, transform=frame, clip_on=False)
+            ax.plot(where, edges, marker, color=colour, transform=frame, clip_on=False, zorder=4)
     return bool(np.isinf(y).any())

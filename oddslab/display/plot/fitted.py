@@ -6,16 +6,28 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
-from oddslab.display.palette import BLUE, ORANGE
+from oddslab.display.palette import BLUE, VERMILION
 from oddslab.display.plot import grids
-from oddslab.display.plot.canvas import axes_or_new, label_x, legend, mark_infinite, style, text
+from oddslab.display.plot.canvas import (
+    axes_or_new,
+    label_x,
+    legend,
+    legend_above,
+    mark_infinite,
+    style,
+    text,
+)
 from oddslab.display.wording import Labels, capital, event_of, name_of, settings
 from oddslab.stats.adopt import as_model
 from oddslab.stats.columns import show
 from oddslab.stats.contrasts import Profile, predict
 from oddslab.stats.model import Model
 from oddslab.stats.scales import logit, odds
+
+
+_SCALES: dict[str, Any] = {"probability": np.asarray, "odds": odds, "logit": logit}
 
 
 def curves(
@@ -37,6 +49,7 @@ def curves(
     model : from `fit`, ``smf.logit`` or a binomial ``smf.glm``.
     x : a numeric variable. It can be left out if the model has only one.
     by : a variable with a curve for each of its groups, or if numeric, for each quartile.
+        It can be left out if the model has just one other variable, which holds groups.
     at : values for the other variables, which are otherwise at their reference or median.
         A list for `x` or `by` chooses the values drawn.
     scale : "probability", "odds" or "logit".
@@ -45,6 +58,9 @@ def curves(
     """
     model, at = as_model(model), at or {}
     x = grids.numeric_variable(model, x, besides=[by])
+    others = [name for name in model.variables if name != x]
+    if by is None and len(others) == 1 and grids.is_grouped(model, others[0]):
+        by = others[0]
     held, along = grids.held_values(model, at, [x, by]), sorted(grids.values_of(model, x, at))
     groups = [{by: value} for value in _curve_values(model, by, at)] if by else [{}]
     fits = [predict(model, {x: along} | held | group, scale, level=level) for group in groups]
@@ -59,7 +75,7 @@ def curves(
         colour, marker, line = style(index)
         ax.plot(along, fit["estimate"], color=colour, linestyle=line)
         ax.fill_between(along, fit["conf_low"], fit["conf_high"], color=colour, alpha=0.15, lw=0)
-        y = {"probability": np.asarray, "odds": odds, "logit": logit}[scale](seen["risk"])
+        y = _SCALES[scale](seen["risk"])
         sizes = 12 + 36 * seen["total"] / largest
         ax.scatter(seen["x"], y, sizes, color=colour, marker=marker, linewidths=0, zorder=3)
         infinite |= mark_infinite(ax, seen["x"], y, colour)
@@ -125,38 +141,29 @@ def contours(
         x = numeric[0]
     x = grids.numeric_variable(model, x, besides=[y])
     y = grids.numeric_variable(model, y, besides=[x])
-    if probabilities is not None:
-        logit(probabilities)  # refuses a percentage
     held = grids.held_values(model, at, [x, y])
     across, up = (sorted(grids.values_of(model, name, at, 80)) for name in (x, y))
     risks = predict(model, {y: up, x: across} | held)["estimate"].to_numpy().reshape(len(up), -1)
 
+    chosen = _contour_levels(probabilities, risks.min(), risks.max())
+
     ax, rows = axes_or_new(ax), grids.rows_with(model, held)
-    keys = []
-    for counts, look in [
-        (model.totals - model.events, {"facecolors": "none", "edgecolors": BLUE}),
-        (model.events, {"color": ORANGE, "marker": "^", "linewidths": 0}),
+    across_seen, up_seen = (model.design.values[name].to_numpy() for name in (x, y))
+    size, keys = float(np.clip(6000 / max(rows.sum(), 1), 10, 36)), []
+    for counts, marker, edge, face in [
+        (model.totals - model.events, "o", BLUE, "none"),
+        (model.events, "^", VERMILION, VERMILION),
     ]:
         shown = rows & (counts > 0)
-        where = [model.design.values[name][shown] for name in (x, y)]
-        size = float(np.clip(6000 / max(rows.sum(), 1), 7, 36))
         sizes = size * np.maximum(counts[shown] * min(1, 8 / model.totals.max()), 0.3)
-        keys.append(ax.scatter(*where, sizes, alpha=0.9 if size > 20 else 0.45, **look))
-    chosen = None if probabilities is None else np.unique(probabilities)
-    lines = ax.contour(
-        across, up, risks, levels=chosen, colors=ax.xaxis.label.get_color(), linewidths=1
-    )
-    ax.clabel(lines, fmt="%g")
+        look: dict[str, Any] = {"marker": marker, "edgecolors": edge, "facecolors": face}
+        alpha = 0.9 if size > 20 else 0.45
+        keys.append(ax.scatter(across_seen[shown], up_seen[shown], sizes, alpha=alpha, **look))
+    ink = ax.xaxis.label.get_color()
+    ax.clabel(ax.contour(across, up, risks, levels=chosen, colors=ink, linewidths=1), fmt="%g")
     ax.use_sticky_edges = False
     ax.autoscale_view()
-    ax.legend(
-        keys,
-        ["No event", "Event"],
-        loc="lower center",
-        bbox_to_anchor=(0.5, 1),
-        ncols=2,
-        frameon=False,
-    )
+    legend_above(ax, keys, ["No event", "Event"])
     ax.set_ylabel(text(name_of(y, labels), 36))
     where_held = f", at {settings(held, labels)}" if held else ""
     label_x(
@@ -166,3 +173,17 @@ def contours(
         f"Points: observed{_among(model, held, labels)}." if held and rows.any() else "",
     )
     return ax
+
+
+def _contour_levels(given: Sequence[float] | None, low: float, high: float) -> np.ndarray:
+    wanted = np.unique([0.1, 0.25, 0.5, 0.75, 0.9] if given is None else given)
+    logit(wanted)  # refuses a percentage
+    reached = wanted[(low < wanted) & (wanted < high)]
+    if given is None and len(reached) < 4:
+        return np.asarray(MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high))[1:-1]
+    if not len(reached):
+        raise ValueError(
+            f"The fitted probabilities run from {low:.3g} to {high:.3g} here, so none of "
+            f"{wanted.tolist()} has a line. Choose others, or leave probabilities= out."
+        )
+    return reached

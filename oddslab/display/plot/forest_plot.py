@@ -10,8 +10,23 @@ from matplotlib.lines import Line2D
 
 from oddslab.display.crude import crude_odds_ratios, why_no_crude
 from oddslab.display.palette import GREY
-from oddslab.display.plot.canvas import axes_or_new, label_x, ratio_axis, ratio_range, style, text
-from oddslab.display.results import as_results, event_in, is_result, row_names
+from oddslab.display.plot.canvas import (
+    axes_or_new,
+    label_x,
+    legend_above,
+    ratio_axis,
+    ratio_range,
+    style,
+    text,
+)
+from oddslab.display.results import (
+    adjustment_note,
+    as_results,
+    event_in,
+    is_result,
+    method_notes,
+    row_names,
+)
 from oddslab.display.wording import Labels, capital, joined, with_interval
 from oddslab.stats.adopt import as_model
 
@@ -44,11 +59,11 @@ def forest(
     labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
     """
     series = {name: _ratios(x) for name, x in _series(model, per, crude, ci, level).items()}
-    rows = _arrange(list(series.values()), labels)
+    rows = _arrange(series, labels)
     names, headings, points = _positions(rows)
-    height = max(points)[0] + 1
+    height = max(*names, *(y for y, _, _ in points)) + 1
     widest = max(len(line) for name in names.values() for line in name.splitlines() or [""])
-    ax = axes_or_new(ax, (5.6 + 0.085 * widest, 1.2 + 0.25 * height + 0.3 * (len(series) > 1)))
+    ax = axes_or_new(ax, (6 + 0.085 * widest, 1.1 + 0.25 * height + 0.3 * (len(series) > 1)))
 
     every = pd.concat(series.values())
     low, high = ratio_range(every["estimate"], every[["conf_low", "conf_high"]])
@@ -56,17 +71,19 @@ def forest(
     ax.axvline(1, color=GREY, linestyle="--", linewidth=1)
     for y, index, row in points:
         _draw(ax, y, index, row, low, high)
-    ax.set_ylim(max(height - 1, *names) + 0.9, -0.9)
+    ax.set_ylim(height - 0.1, -0.9)
     ax.set_yticks(list(names), list(names.values()))
     for y, label in zip(names, ax.get_yticklabels(), strict=True):
         label.set_fontweight("bold" if y in headings else "normal")
     numbers = ax.secondary_yaxis("right")
     numbers.set_yticks([y for y, _, _ in points], [with_interval(row) for _, _, row in points])
     for each in (ax, numbers):
-        each.tick_params(axis="y", length=0)
+        each.tick_params(axis="y", length=0, pad=8)
         each.spines[["left", "right", "top"]].set_visible(False)
     ax.grid(False, axis="y")
     _explain(ax, series, every, labels)
+    if any(index for _, index, _ in points):
+        _series_key(ax, list(series))
     return ax
 
 
@@ -87,21 +104,13 @@ def _series(
         raise ValueError("The dict is empty. Name each model, as in {'Adjusted': model}.")
     given = {name: x if is_result(x) else as_model(x) for name, x in model.items()}
     known = {name for x in given.values() if not is_result(x) for name in x.variables}
-    return {
+    series = {}
+    for name, each in given.items():
         # A step applies to the models that have its variable; one that none has is an error.
-        name: as_results(
-            x,
-            ci=ci,
-            level=level,
-            per=per
-            and {
-                variable: size
-                for variable, size in per.items()
-                if is_result(x) or variable in x.variables or variable not in known
-            },
-        )
-        for name, x in given.items()
-    }
+        skipped = set() if is_result(each) else known.difference(each.variables)
+        steps = per and {variable: x for variable, x in per.items() if variable not in skipped}
+        series[name] = as_results(each, steps, ci, level)
+    return series
 
 
 def _ratios(frame: pd.DataFrame) -> pd.DataFrame:
@@ -116,18 +125,28 @@ def _ratios(frame: pd.DataFrame) -> pd.DataFrame:
     return ratios
 
 
-def _arrange(frames: list[pd.DataFrame], labels: Labels) -> Rows:
+def _arrange(series: dict[str, pd.DataFrame], labels: Labels) -> Rows:
     rows: Rows = {}
-    for index, frame in enumerate(frames):
+    if len(series) > 1 and all(len(frame) == 1 for frame in series.values()):
+        # One result each, as for subgroups: their names are clearer beside them than in a legend.
+        for name, frame in series.items():
+            heading = ", ".join(filter(None, row_names(frame, labels)[0]))
+            row = frame.iloc[0]
+            rows.setdefault(heading, {})[_with_measure(str(name), row)] = [(0, row)]
+        return rows
+    for index, frame in enumerate(series.values()):
         for (heading, name), (_, row) in zip(
             row_names(frame, labels), frame.iterrows(), strict=True
         ):
-            if row["measure"] not in _ODDS_RATIOS and " × " not in name:
-                name = f"{name} ({row['measure']})"
-            entries = rows.setdefault(heading, {}).setdefault(name, [])
+            entries = rows.setdefault(heading, {}).setdefault(_with_measure(name, row), [])
             if not (entries and row["measure"] in ("reference", "curve")):
                 entries.append((index, row))
     return rows
+
+
+def _with_measure(name: str, row: pd.Series) -> str:
+    plain = row["measure"] in _ODDS_RATIOS or " × " in row["comparison"]
+    return name if plain else f"{name} ({row['measure']})"
 
 
 def _positions(rows: Rows) -> tuple[dict[float, str], set[float], list[tuple[float, int, Any]]]:
@@ -137,7 +156,7 @@ def _positions(rows: Rows) -> tuple[dict[float, str], set[float], list[tuple[flo
         for position, (name, entries) in enumerate([(heading, []), *members.items()]):
             if not name:
                 continue
-            name = text(name.replace(" (reference)", "", 1), 40)
+            name = text(name, 40)
             room = max(0.25 + 0.75 * (name.count("\n") + 1), 0.2 + 0.8 * len(entries))
             middle = top + room / 2
             names[middle] = name
@@ -159,7 +178,7 @@ def _draw(ax: Axes, y: float, index: int, row: pd.Series, low: float, high: floa
     ax.plot(ends.clip(low, high), [y, y], color=colour, linewidth=1.8, solid_capstyle="butt")
     for edge, arrow, beyond in [(low, "<", ends[0] < low), (high, ">", ends[1] > high)]:
         if beyond:
-            ax.plot(edge, y, arrow, color=colour, clip_on=False)
+            ax.plot(edge, y, arrow, color=colour, clip_on=False, zorder=4)
     if low <= row["estimate"] <= high:
         ax.plot(row["estimate"], y, marker, color=colour)
 
@@ -170,19 +189,18 @@ def _explain(
     measures = set(every["measure"])
     measure = "odds ratio" if all("risk" not in each for each in measures) else "ratio"
     events = list(filter(None, dict.fromkeys(event_in(x, labels) for x in series.values())))
-    sizes = [f"{int(n):,}" for n in dict.fromkeys(every.get("n", [])) if pd.notna(n)]
+    alone, *others = series.values()
+    # Crude and adjusted results share their rows and method; others may not.
+    shared = all(x.attrs == alone.attrs for x in others) and bool(alone.attrs)
+    every.attrs = alone.attrs if shared else {}
     label_x(
         ax,
-        f"{capital(measure)}{' for ' + joined(events) if events else ''} (log scale)",
-        f"Intervals: {joined(every['interval'].unique())}.",
-        f"n = {joined(sizes)}." if sizes else "",
-        "Rows marked × are ratios of odds ratios."
-        * any(x.startswith("ratio of") for x in measures),
+        f"{capital(measure)}{' for ' + joined(events) if events else ''} (log\N{NO-BREAK SPACE}scale)",
+        *method_notes(every),
+        adjustment_note(every, labels),
     )
-    if len(series) > 1:
-        keys = [Line2D([], [], color=style(i)[0], marker=style(i)[1]) for i in range(len(series))]
-        names = [text(name, 30) for name in series]
-        columns = len(names) if sum(map(len, names)) < 36 else 1
-        ax.legend(
-            keys, names, loc="lower center", bbox_to_anchor=(0.5, 1), ncols=columns, frameon=False
-        )
+
+
+def _series_key(ax: Axes, series: list[str]) -> None:
+    keys = [Line2D([], [], color=style(i)[0], marker=style(i)[1]) for i in range(len(series))]
+    legend_above(ax, keys, series)

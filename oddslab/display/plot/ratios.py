@@ -5,6 +5,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from pandas.api.types import is_list_like
@@ -21,8 +22,8 @@ from oddslab.display.plot.canvas import (
     style,
     text,
 )
-from oddslab.display.results import as_results, row_names
-from oddslab.display.wording import Labels, event_of, joined, name_of, number, settings
+from oddslab.display.results import as_results, is_result, row_names
+from oddslab.display.wording import Labels, event_of, name_of, names_of, number, settings
 from oddslab.stats.adopt import as_model
 from oddslab.stats.columns import show
 from oddslab.stats.contrasts import Profile, contrast
@@ -68,21 +69,24 @@ def odds_ratio_by(
         ax.vlines(places, low.clip(*ends), high.clip(*ends), color=BLUE)
         mark_infinite(ax, places, np.where(low < ends[0], -np.inf, 0), BLUE)
         mark_infinite(ax, places, np.where(high > ends[1], np.inf, 0), BLUE)
-        ax.set_xticks(places, [text(show(value), max(8, 60 // len(values))) for value in values])
+        names = [text(show(value), max(12, 60 // len(values))) for value in values]
+        slant: dict[str, Any] = {"rotation": 45, "ha": "right"} if len(values) > 6 else {}
+        ax.set_xticks(places, names, **slant)
         ax.set_xlim(-0.5, len(values) - 0.5)
     else:
         ax.plot(values, estimate, color=BLUE)
         ax.fill_between(values, low.clip(*ends), high.clip(*ends), color=BLUE, alpha=0.15, lw=0)
     event = event_of(model.outcome, model.event, labels)
-    ax.set_ylabel(text(f"Odds ratio for {event} (log scale)", 36))
-    held = [name_of(name, labels) for name in ratios.attrs["details"][0]["held"]]
+    ax.set_ylabel(text(f"Odds ratio for {event}\n(log scale)", 36))
+    held = ratios.attrs["details"][0]["held"]
     label_x(
         ax,
         name_of(by, labels),
         f"Compares {settings(a, labels)} with {settings(b, labels)}"
         + (f", at {settings(fixed, labels)}" if fixed else "")
-        + (f", holding {joined(held)} constant." if held else "."),
-        f"Intervals: {ratios['interval'][0]}.",
+        + (f", holding {names_of(held, labels)} constant." if held else "."),
+        f"Confidence intervals: {ratios['interval'][0]}.",
+        "Some run beyond the axis." * bool(low.min() < ends[0] or high.max() > ends[1]),
     )
     return ax
 
@@ -120,7 +124,7 @@ def risk_by_baseline(
     for index, ((name, numbers), (risk, *band)) in enumerate(zip(ratios, risks, strict=True)):
         colour, marker, line = style(index)
         keys += ax.plot(baseline, risk, color=colour, linestyle=line)
-        names.append(f"{name}{': ' * bool(name)}OR {number(numbers[0])}")
+        names.append(f"{name}{': ' * bool(name)}OR\N{NO-BREAK SPACE}{number(numbers[0])}")
         if band and len(ratios) == 1:
             ax.fill_between(baseline, *band, color=colour, alpha=0.15, lw=0)
         if marks and baseline_risk is not None:
@@ -133,18 +137,19 @@ def risk_by_baseline(
     ax.set(xlim=(0, 1), ylim=(0, 1), ylabel="Risk in the compared group")
     for axis in (ax.xaxis, ax.yaxis):
         axis.set_major_formatter(PercentFormatter(1))
-    label_x(ax, "Baseline risk, in the reference group", "Dashed line: equal risks.")
+    banded = "Band: the odds ratio's confidence interval." * (len(risks) == 1 < len(risks[0]))
+    label_x(ax, "Baseline risk, in the reference group", "Dashed line: equal risks.", banded)
     return ax
 
 
 def _named_ratios(given: Any, labels: Labels) -> list[tuple[str, list[float]]]:
     """Each odds ratio's name, and its estimate followed by any limits."""
     ratios: list[tuple[str, list[float]]]
-    if isinstance(given, Mapping):
+    if isinstance(given, Mapping | pd.Series) and "measure" not in given:
         ratios = [(str(name), [float(value)]) for name, value in given.items()]
     elif isinstance(given, Real):
         ratios = [("", [float(given)])]
-    elif is_list_like(given) and "measure" not in getattr(given, "keys", list)():
+    elif is_list_like(given) and not is_result(given):
         ratios = [("", [float(value)]) for value in given]
     else:
         frame = as_results(given)
