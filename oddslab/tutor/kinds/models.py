@@ -75,11 +75,17 @@ def interval(pair: Comparison, ci: Literal["wald", "profile"] | None = None) -> 
         }
     )
     wald = wald.also(continuous.interval_mistakes(pair) | adjustment.interval_mistakes(pair))
+    wald = wald.also(levels.interval_mistakes(pair))
     profile = pair.limits("profile")
     if ci == "profile":
         return Numeric(
             profile,
-            {"ci-other-method": wald.right, "ci-not-exp": _logs(profile)},
+            {
+                "ci-other-method": wald.right,
+                "ci-not-exp": _logs(profile),
+                "ci-flip-order": profile[::-1],
+                "ci-reversed": [1 / limit for limit in profile[::-1]],
+            },
             within=RATIO,
             hints=["statsmodels gives only Wald limits.", 'oddslab takes `ci="profile"`.'],
             working=f"The profile interval runs from {profile[0]:#.3g} to {profile[1]:#.3g}.",
