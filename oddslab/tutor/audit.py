@@ -20,7 +20,12 @@ ALLOWED_COLLISIONS = 0.01
 
 
 def audit(
-    source: NotebookNode, key: Key, seed: str, student_ids: Iterable[str], folder: Path = Path()
+    source: NotebookNode,
+    key: Key,
+    seed: str,
+    student_ids: Iterable[str],
+    folder: Path = Path(),
+    allowed_collisions: float = ALLOWED_COLLISIONS,
 ) -> list[str]:
     """What is wrong with a built homework, in words. This runs its solutions, unconfined."""
     handout = _visible(key.questions_for("", seed, folder))
@@ -56,7 +61,7 @@ def audit(
     ] + [
         f"{name}: the mistake {mistake!r} gives the right answer for {count} of {tried} ids."
         for (name, mistake), count in collisions.items()
-        if count > ALLOWED_COLLISIONS * tried
+        if count > allowed_collisions * tried
     ]
 
 

@@ -21,14 +21,11 @@ from oddslab.tutor.masters import (
     read_master,
     split_solution,
 )
-from oddslab.tutor.prompts import options_text, stub
+from oddslab.tutor.prompts import CODE_STUB, TEXT_STUB, options_text, stub
 from oddslab.tutor.questions import Question, Written
 from oddslab.tutor.syllabus import key_path
 
 HANDOUT_FORMAT = 1
-# nbgrader has one stub for all cells, so each cell carries its own and nbgrader's is empty.
-CODE_STUB = {"python": ""}
-TEXT_STUB = "*Double-click here, and replace this line with your answer.*"
 
 _COLLAPSED = {"jupyter": {"source_hidden": True}}
 

@@ -4,6 +4,10 @@ import json
 
 from oddslab.tutor.questions import Choice, Question, Sentence, Written
 
+# nbgrader has one stub for all cells, so each cell carries its own and nbgrader's is empty.
+CODE_STUB = {"python": ""}
+TEXT_STUB = "*Double-click here, and replace this line with your answer.*"
+
 
 def options_text(question: Question | Written | None) -> str:
     """Markdown to follow the prompt."""

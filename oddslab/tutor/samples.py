@@ -52,7 +52,10 @@ def draw_samples(
 
 def _draw(sample: Sample, token: str, folder: Path) -> pd.DataFrame:
     is_file = sample.dataset.lower().endswith(".csv")
-    data = pd.read_csv(folder / sample.dataset) if is_file else load(sample.dataset)
+    if is_file:  # By default pandas would take a label such as "None" for a missing value.
+        data = pd.read_csv(folder / sample.dataset, keep_default_na=False, na_values=["", "NA"])
+    else:
+        data = load(sample.dataset)
     if unknown := [name for name in (*sample.columns, *sample.where) if name not in data]:
         raise ValueError(f"{sample.dataset} has no column {unknown[0]!r}. It has {list(data)}.")
     # A hash, unlike a random generator, is the same on every platform and library version.

@@ -1,0 +1,239 @@
+"""Rebuild a handout around a student's own cells, whatever happened to it in their hands.
+
+Their cells keep their order. All metadata is ours afterwards, so later steps can trust it.
+"""
+
+import re
+from dataclasses import dataclass, field
+
+from nbformat import NotebookNode, from_dict
+from nbgrader.utils import is_grade, is_solution
+
+from oddslab.grading import snippets
+from oddslab.grading.editions import SETUP, SUMMARY, Edition, grade_id
+from oddslab.grading.inert import inert_markdown
+from oddslab.tutor.prompts import TEXT_STUB
+
+_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+
+
+@dataclass(eq=False)
+class _Piece:
+    """A cell. `role` is the handout cell that it stands for, and is empty for the student's own."""
+
+    role: str
+    kind: str
+    text: str
+    tag: str = ""  # The answer cell whose metadata it carries. Copies and halves share one.
+    pictures: dict[str, dict[str, str]] = field(default_factory=dict)
+
+
+def repair(submission: NotebookNode, handout: Edition) -> tuple[NotebookNode, list[str]]:
+    """A notebook that is ready to run, and a line on each thing that was put right."""
+    draft = _Draft(handout)
+    for cell in submission.cells:
+        draft.take(cell)
+    draft.finish()
+    return draft.notebook(), list(dict.fromkeys(draft.repairs))
+
+
+class _Draft:
+    def __init__(self, handout: Edition) -> None:
+        self.handout = handout
+        self.given = {grade_id(cell) or cell.source.strip(): cell for cell in handout.cells}
+        self.fixed = {c.source.strip(): r for r, c in self.given.items() if not is_solution(c)}
+        self.lines = {line.strip() for c in handout.cells for line in c.source.splitlines()}
+        self.pieces: list[_Piece] = []
+        self.repairs: list[str] = []
+
+    def take(self, cell: NotebookNode) -> None:
+        text, label = cell.source, grade_id(cell)
+        label = label if label in self.handout.named else ""
+        kind = "code" if cell.cell_type == "code" else "markdown"
+        if role := self.fixed.get(text.strip()):
+            self.pieces.append(self._fresh(role))
+        elif label == SETUP or (kind == "code" and snippets.SETUP_CALL.search(text)):
+            self._take_setup(text)
+        elif label and not is_solution(self.given[label]):
+            self.pieces += [_Piece("", kind, text)] if kind == "code" else []
+            self.pieces.append(self._fresh(label))
+            if kind != "code":
+                self.pieces.append(_Piece("", kind, self._new_lines(text)))
+            self.repairs.append(f"restored the edited cell {label}")
+        else:
+            self.pieces.append(_Piece("", kind, text, label, cell.get("attachments", {})))
+
+    def _take_setup(self, text: str) -> None:
+        """Our set-up stands in for theirs, between anything that they added around it."""
+        before, after = snippets.around_setup(text, self.given[SETUP].source)
+        self.pieces += [_Piece("", "code", before), self._fresh(SETUP), _Piece("", "code", after)]
+
+    def finish(self) -> None:
+        self.pieces = [p for p in self.pieces if p.role or p.tag or p.text.strip() or p.pictures]
+        answers = {role: cell for role, cell in self.given.items() if is_solution(cell)}
+        for name, cell in answers.items():
+            if cell.cell_type == "code":
+                self._claim_code(name)
+        self._restore_missing()
+        for name, cell in answers.items():
+            if cell.cell_type != "code":
+                self._gather_writing(name)
+        for item in self.handout.items.values():
+            if not item.by_hand:
+                self._disarm_stub(item.name)
+                self._place_check(item.name, item.grade_id)
+
+    def _claim_code(self, name: str) -> None:
+        """Find the cell that stands for this answer. Any others stay as ordinary cells."""
+        free = [piece for piece in self.pieces if not piece.role]
+        is_answered = any(p.kind == "code" and snippets.assigns(p.text, name) for p in free)
+        for piece in free:
+            if piece.kind == "code" or piece.tag not in ("", name):
+                continue
+            code = snippets.without_fences(piece.text)
+            answers = snippets.assigns(code, name)
+            if (not is_answered if answers else piece.tag) and snippets.is_python(code):
+                piece.kind, piece.text = "code", code
+                self.repairs.append(f"turned {name} back into code")
+        code_cells = [piece for piece in free if piece.kind == "code"]
+        tagged = [piece for piece in code_cells if piece.tag == name]
+        untagged = [p for p in code_cells if not p.tag and re.search(rf"(?m)^{name} *=", p.text)]
+        candidates = tagged or untagged
+        if candidates:
+            answering = [piece for piece in candidates if snippets.assigns(piece.text, name)]
+            (answering or candidates)[0].role = name
+        if len(tagged) != 1 and candidates:
+            self.repairs.append("matched copied, split or retyped cells to their questions")
+
+    def _restore_missing(self) -> None:
+        """Each goes after the handout's previous cell, so code comes before all that needs it."""
+        place = 0
+        for role, cell in self.given.items():
+            is_writing = is_solution(cell) and cell.cell_type != "code"
+            found = [p for p in self.pieces if p.role == role or (is_writing and p.tag == role)]
+            if found:
+                place = self.pieces.index(found[0]) + 1
+            elif not (is_writing or (is_grade(cell) and not is_solution(cell))):
+                self.pieces.insert(place, self._fresh(role))
+                place += 1
+                if cell.cell_type == "code":
+                    self.repairs.append(f"put back {grade_id(cell) or 'a given code cell'}")
+
+    def _gather_writing(self, name: str) -> None:
+        """Put all that the student wrote for this question in one cell, for the marker."""
+        free = [piece for piece in self.pieces if not piece.role]
+        tagged = [piece for piece in free if piece.tag == name]
+        prompts = [piece for piece in self.pieces if piece.role == f"prompt_{name}"]
+        anchor = next(iter(prompts + tagged), self.pieces[-1])
+        nearby = [p for p in self._own_after(anchor) if not p.tag and p.kind != "code"]
+        parts = [piece for piece in free if piece in tagged or piece in nearby]
+        written = [piece for piece in parts if self._new_lines(piece.text) or piece.pictures]
+        texts = [piece.text.replace(TEXT_STUB, "").strip() for piece in written]
+        if not written:  # It may be anywhere, and only a person can tell.
+            texts = [self._prose(p) for p in free if not self._is_writing(p.tag)]
+        text = "\n\n".join(dict.fromkeys(filter(None, texts)))
+        if text and (written != tagged or len(tagged) != 1 or tagged[0].kind == "code"):
+            self.repairs.append(f"gathered the written answer {name} from other cells")
+        pictures = {
+            f"{number}/{label}": picture
+            for number, piece in enumerate(written)
+            for label, picture in piece.pictures.items()
+        }
+        answer = _Piece(name, "markdown", text, pictures=pictures)
+        self.pieces.insert(self.pieces.index(next(iter(parts), anchor)) + 1, answer)
+        self.pieces = [piece for piece in self.pieces if piece not in parts]
+
+    def _is_writing(self, role: str) -> bool:
+        return role in self.given and self.given[role].cell_type != "code"
+
+    def _prose(self, piece: _Piece) -> str:
+        text = self._new_lines(piece.text)
+        if piece.kind == "code":
+            return text if snippets.is_prose(text) else ""
+        return re.sub(r"(?m)^#+ .*$", "", text).strip()
+
+    def _disarm_stub(self, name: str) -> None:
+        """A stub that was left below the answer would wipe it."""
+        above = ""
+        for piece in self.pieces:
+            if piece.kind == "code":
+                for stub in snippets.stubs(piece.text, name):
+                    if snippets.assigns(above + piece.text[: stub.start()], name):
+                        kept = piece.text[stub.start() :].replace(stub[0], "", 1)
+                        piece.text = piece.text[: stub.start()] + kept
+                        self.repairs.append(f"removed a leftover `{name} = ...`")
+                        break
+                above += f"{piece.text}\n" if name in piece.text else ""
+
+    def _place_check(self, name: str, role: str) -> None:
+        """Where the student had it, or after a new answer that they gave just below."""
+        checks = [piece for piece in self.pieces if piece.role == role]
+        calls = [p for p in self.pieces if p.kind == "code" and snippets.checks(p.text, name)]
+        answer = [piece for piece in self.pieces if piece.role == name]
+        anchor = (calls or answer or self.pieces)[-1]
+        for piece in self._own_after(anchor, also=name):
+            if piece.kind == "code" and snippets.assigns(piece.text, name, afresh=True):
+                anchor = piece
+        if checks != [anchor]:
+            self.pieces.insert(self.pieces.index(anchor) + 1, self._fresh(role))
+            self.pieces = [piece for piece in self.pieces if piece not in checks]
+            self.repairs.append("put missing or moved checks after their answers")
+
+    def _own_after(self, anchor: _Piece, also: str = "") -> list[_Piece]:
+        """The student's cells from here to the next of the handout's."""
+        following = self.pieces[self.pieces.index(anchor) + 1 :]
+        ends = (i for i, piece in enumerate(following) if piece.role not in ("", also))
+        return following[: next(ends, None)]
+
+    def _fresh(self, role: str) -> _Piece:
+        return _Piece(role, self.given[role].cell_type, self.given[role].source)
+
+    def _new_lines(self, text: str) -> str:
+        return "\n".join(line for line in text.splitlines() if line.strip() not in self.lines)
+
+    def notebook(self) -> NotebookNode:
+        typed_id = snippets.typed_id(piece.text for piece in self.pieces)
+        cells, seen = [], set()
+        for piece in self.pieces:
+            cell = self._cell(piece, typed_id)
+            if piece.role in self.handout.named and piece.role not in seen:
+                cell["metadata"]["nbgrader"] = self.given[piece.role].metadata.nbgrader
+            seen.add(piece.role)
+            cells.append(cell)
+        names = [item.name for item in self.handout.items.values() if not item.by_hand]
+        cells.append(_code_cell(snippets.last_look(names), last_look=True))
+        numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
+        metadata = {"kernelspec": _KERNEL}
+        return from_dict(
+            {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered}
+        )
+
+    def _cell(self, piece: _Piece, typed_id: str) -> dict:
+        """`source` is what runs or is shown, and `text` in its metadata is what was written."""
+        given = self.given.get(piece.role)
+        if piece.kind != "code":
+            if given and not is_solution(given):
+                return {key: value for key, value in given.items() if key != "id"} | {
+                    "metadata": {}
+                }
+            source = inert_markdown(piece.text, piece.pictures.values())
+            text = piece.text or ("[a picture]" if piece.pictures else "")
+            return {
+                "cell_type": "markdown",
+                "source": source,
+                "metadata": {"oddslab": {"text": text}},
+            }
+        if piece.role == SETUP:
+            source = snippets.setup(piece.text, typed_id)
+        elif piece.role == SUMMARY:
+            source = ""
+        elif given and is_grade(given) and not is_solution(given):
+            source = snippets.check(piece.role.removeprefix("check_"))
+        else:
+            source = snippets.forgiving_imports(piece.text)
+        return _code_cell(source, text=piece.text)
+
+
+def _code_cell(source: str, **notes: object) -> dict:
+    cell = {"cell_type": "code", "source": source, "outputs": [], "execution_count": None}
+    return cell | {"metadata": {"oddslab": notes}}

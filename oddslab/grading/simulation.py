@@ -1,0 +1,62 @@
+"""Simulated students, who follow the worked solutions except where they make a known mistake."""
+
+import random
+import re
+from collections.abc import Mapping
+from pprint import pformat
+
+from nbformat import NotebookNode, from_dict, read
+
+from oddslab.grading.editions import STUDENT_ID, grade_id
+from oddslab.grading.grader import Grader
+from oddslab.grading.snippets import without_fences
+from oddslab.tutor.questions import Question
+
+# Most mistakes in a real class are one of a question's first few.
+_COMMON = 2
+
+
+def choose_mistakes(grader: Grader, student_id: str, count: int) -> dict[str, str]:
+    """That many questions, each with the id of a mistake that shows in this student's sample."""
+    chance, options = random.Random(student_id), {}
+    for name, question in _questions(grader, student_id).items():
+        telling = [
+            m.id for m, wrong in question.wrong_answers() if question.judge(wrong).mistake == m
+        ]
+        if telling:
+            options[name] = chance.choice(telling[:_COMMON])
+    return dict(chance.sample(sorted(options.items()), min(count, len(options))))
+
+
+def simulate(
+    grader: Grader, student_id: str, mistakes: Mapping[str, str], writing: str | None = None
+) -> NotebookNode:
+    """The handout, filled in. Written answers are the model ones, unless `writing` is given."""
+    notebook = from_dict(read(grader.course.handout(grader.homework), as_version=4))
+    questions = _questions(grader, student_id) if mistakes else {}
+    for cell in notebook.cells:
+        name = grade_id(cell)
+        if name == STUDENT_ID:
+            cell.source = f"student_id = {student_id!r}"
+        elif name in grader.solutions and cell.cell_type != "code":
+            cell.source = grader.solutions[name] if writing is None else writing
+        elif name in grader.solutions:
+            code = without_fences(grader.solutions[name]).strip()
+            if name in mistakes:
+                wrong = {m.id: answer for m, answer in reversed(questions[name].wrong_answers())}
+                code += _typed(name, wrong[mistakes[name]])
+            elif name in questions and any(re.search(rf"\b{m}\b", code) for m in mistakes):
+                code += _typed(name, questions[name].right_answer())  # So one slip costs once.
+            cell.source = f"{cell.source.strip()}\n{code}".strip()
+    return notebook
+
+
+def _typed(name: str, answer: object) -> str:
+    return f"\n{name} = {pformat(answer, sort_dicts=False)}"
+
+
+def _questions(grader: Grader, student_id: str) -> dict[str, Question]:
+    questions = grader.key.questions(**grader.current.data_for(student_id))
+    return {
+        name: question for name, question in questions.items() if isinstance(question, Question)
+    }

@@ -1,0 +1,32 @@
+"""What `oddslab grade` prints when it has finished."""
+
+from collections import Counter
+
+from oddslab.grading.batch import Graded
+from oddslab.grading.results import Status
+
+_MEANINGS = {
+    Status.GRADED: "graded",
+    Status.NEEDS_MARKING: "waiting for you to mark an answer or accept an id",
+    Status.NOT_GRADED: "could not be graded",
+    Status.MISSING: "handed in nothing",
+}
+
+
+def summary(graded: Graded) -> str:
+    counts = Counter(result.status for result in graded.results)
+    unchanged = (
+        len(graded.results) - counts[Status.MISSING] - counts[Status.NOT_GRADED] - graded.ran
+    )
+    lines = [f"Notebooks run: {graded.ran}." + f" Unchanged: {unchanged}." * (unchanged > 0)]
+    lines += [f"{counts[s]:>5} {meaning}" for s, meaning in _MEANINGS.items() if counts[s]]
+    lines += ["", f"In {graded.folder}:"]
+    width = max(map(len, graded.written.files))
+    lines += [f"  {name:<{width}}  {use}" for name, use in graded.written.files.items()]
+    lines += [f"\nNote: {note}" for note in graded.written.notes]
+    if counts[Status.NEEDS_MARKING]:
+        lines.append(
+            "\nTo mark, run `jupyter lab` in the course folder and choose Nbgrader > Formgrader > "
+            "Manual Grading. Then grade again."
+        )
+    return "\n".join(lines)
