@@ -20,6 +20,7 @@ _SYSTEM = (
     "/usr/share", "/nix/store", "/gnu/store",
     "/etc/alternatives", "/etc/fonts", "/etc/group", "/etc/ld.so.cache", "/etc/localtime",
     "/etc/matplotlibrc", "/etc/mime.types", "/etc/nsswitch.conf", "/etc/os-release", "/etc/passwd",
+    "/etc/debian_version", "/etc/lsb-release",
     "/dev/random", "/dev/urandom", "/dev/zero",
     "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
 )  # fmt: skip
