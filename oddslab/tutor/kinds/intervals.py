@@ -1,7 +1,7 @@
 """Questions about how sure an odds ratio is: its standard error, its 95% interval and its tests."""
 
 from collections.abc import Sequence
-from math import exp, log, log10, sqrt
+from math import ceil, exp, log, log10, sqrt
 from operator import truediv
 
 from scipy.special import chdtrc, ndtri
@@ -133,6 +133,28 @@ def standard_error_from_interval(estimate: float, low: float, high: float) -> Nu
     )
 
 
+def sample_size(people: int, standard_error: float, wanted: float) -> Numeric:
+    """How many people would give the wanted standard error, with the cells in the same shares."""
+    shrink = standard_error / wanted
+    needed = people * shrink**2
+    return Numeric(
+        needed,
+        {
+            "se-scales-with-n": people * shrink,
+            "size-root-not-square": people * sqrt(shrink),
+            "size-extra-only": needed - people,
+        },
+        also_right=[ceil(needed)],
+        rounded=rounded_early(lambda error: people * (error / wanted) ** 2, standard_error),
+        hints=[
+            "How many times smaller must the standard error become?",
+            "Halving it takes four times the people. What is the general rule?",
+        ],
+        working=f"The standard error must be divided by {shrink:#.4g}, which takes "
+        f"{shrink:#.4g}² times the people: {people:,} × {shrink**2:#.4g} = {needed:,.0f}.",
+    )
+
+
 def wald_z(log_odds_ratio: float, standard_error: float) -> Numeric:
     """The Wald statistic for no association."""
     z, ratio = log_odds_ratio / standard_error, exp(log_odds_ratio)
@@ -218,8 +240,8 @@ def interval_sentence(
         # Two decimal places are how an odds ratio is usually reported.
         "size": size.but(also_right=[*size.also_right, round(ratio, 2)]),
         "measure": words({"odds": RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}),
-        "method": words({"Wald": "ci-mislabelled", "profile": "ci-mislabelled", method: RIGHT}),
         "limits": limits.but(also_right=[*limits.also_right, [round(low, 2), round(high, 2)]]),
+        "method": words({"Wald": "ci-mislabelled", "profile": "ci-mislabelled", method: RIGHT}),
         "evidence": words(
             {"includes": RIGHT, "excludes": "ci-null-zero"}
             if low <= 1 <= high
@@ -233,8 +255,8 @@ def interval_sentence(
     }
     sentence = Sentence(
         f"Compared with {reference}, {group} had {{size}} times the {{measure}} of {outcome} "
-        "(95% {method} interval {limits}). The interval {evidence} the value for no association. "
-        "The study's design can support a claim of {claim}.",
+        "(95% interval {limits}, by the {method} method). The interval {evidence} the value for "
+        "no association. The study's design supports a claim of {claim}.",
         slots,
         hints=[
             "Give the limits as a list, with the lower one first. Which method made them?",

@@ -1,0 +1,110 @@
+from math import exp
+
+import oddslab as ol
+from oddslab.tutor import kinds as ask
+
+ASIAN, BLACK, WHITE = "NH Asian/Pacific Islander", "NH Black", "NH White"
+
+
+def questions():
+    education = ol.fit("high_risk ~ education", ol.load("framingham_counts"), trials="total")
+    college = ask.compare(education, "education", "College", "High school or GED")
+    cancer = ol.load("breast_cancer_race_counts")
+    groups = ask.groups(cancer, "race_ethnicity", outcome="late_stage", trials="total")
+    model = ol.fit("late_stage ~ race_ethnicity", cancer, trials="total")
+    asian_black = ask.compare(model, "race_ethnicity", ASIAN, BLACK)
+
+    return {
+        "how_many_coefficients": ask.coefficient_count(7),
+        "default_comparison": ask.Choice(
+            {
+                "Drug B against the placebo": "level-default-ref",
+                "Drug B against Drug A": ask.RIGHT,
+                "Drug B against all other arms": "level-against-rest",
+            },
+            hints=[
+                "Each row compares one level with the reference. Which level will that be?",
+                "In lesson 4, statsmodels chose Female as the reference, and not Male. Why?",
+            ],
+            working="statsmodels sorts text and takes the first level, which is Drug A. "
+            "Drug B would never be compared with the placebo, and nothing would warn you.",
+        ),
+        "week_34_or": ask.printed_level_odds_ratio(-5.5, 3.4).also(
+            {"level-adds-all-rows": exp(3.4 + 2.8 + 2.0)}
+        ),
+        "week_34_risk": ask.exposed_risk(-5.5, 3.4).but(
+            hints=[
+                "For this baby one indicator is 1, and the others are 0. What are the log-odds?",
+                "`np.exp` gives the odds. The risk is then odds / (1 + odds).",
+            ]
+        ),
+        "college_interval": ask.interval(college).but(
+            hints=[
+                "Copy the line that made `education_fit`. In the formula, replace `education` "
+                'with `C(education, Treatment("High school or GED"))`.',
+                "That has double quotes inside it, so put single quotes round the whole formula.",
+                "Display `np.exp(your_fit.conf_int())`. `.iloc[-1]` picks out its last row.",
+            ]
+        ),
+        "overlap": ask.Choice(
+            {
+                "The two groups don't differ, because the intervals overlap": "level-overlap",
+                "They differ, because only one interval excludes 1": "level-significance",
+                "It is still open, because neither interval compares them": ask.RIGHT,
+            },
+            hints=[
+                "Which two groups does the first interval compare? And the second?",
+                "Is either of them an interval for the odds ratio that you were asked about?",
+            ],
+            working="Both intervals are about a comparison with White patients. "
+            "The comparison between these two groups needs an interval of its own.",
+        ),
+        "asian_vs_black": ask.odds_ratio(asian_black),
+        "difference_se": ask.standard_error(asian_black).but(
+            hints=[
+                "The two variances are `covariances.loc[asian, asian]` and "
+                "`covariances.loc[black, black]`.",
+                "Add them, and subtract twice the covariance.",
+                "That is a variance. The standard error is its square root.",
+            ]
+        ),
+        "tiny_reference": ask.Choice(
+            {
+                "The fitted risks stay put, and every interval is wide": ask.RIGHT,
+                "The fitted risks stay put, and so do the intervals' widths": (
+                    "level-ref-keeps-width"
+                ),
+                "The fitted risks all shift, and every interval is wide": "level-ref-changes-model",
+            },
+            hints=[
+                "The model gives each group its own observed risk. Does that need a reference?",
+                "Each row's standard error comes from four cells. Which is now the smallest?",
+            ],
+            working="Each group's fitted risk is still its observed risk. But every row now has "
+            "the small group's cells, 6 and 17, in its standard error.",
+        ),
+        "what_it_measures": ask.Choice(
+            {
+                "An inborn difference in how quickly the cancer grows": "race-as-biology",
+                "A gap between the groups, from all its causes together": ask.RIGHT,
+                "The effect of unequal treatment by doctors and clinics": "race-as-one-cause",
+            },
+            hints=[
+                "List the columns in the data.",
+                "If the gap had two different causes, would this table look any different?",
+            ],
+            working="The model knows only each patient's group and stage. "
+            "It can measure the gap, but it can't divide the gap among its causes.",
+        ),
+        "first_analyst": ask.odds_ratio_sentence(
+            ask.table_odds_ratio(groups[ASIAN], groups[WHITE]).also(
+                {"say-wrong-reference": asian_black.odds_ratio}
+            ),
+            outcome="a late-stage diagnosis",
+            group="Asian and Pacific Islander patients",
+            reference="White patients",
+            not_reference=["Black patients", "all other patients"],
+        ),
+        "turned_interval": ask.reversed_interval(1.25, 3.20),
+        "late_stage_rr": ask.risk_ratio(groups[BLACK], groups[WHITE]),
+    }
