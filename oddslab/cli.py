@@ -1,9 +1,11 @@
 """The `oddslab` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
+import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
 from typing import Annotated
 
@@ -43,65 +45,79 @@ def start(
         main(["--LabApp.default_url=/lab/tree/00_start_here.ipynb", *as_root])
 
 
-_TEACHING = "For instructors"
 Homework = Annotated[str, typer.Argument(metavar="NAME", help="The homework, such as hw1.")]
 Students = Annotated[list[str], typer.Argument(help="Their ids in grades.csv, or their logins.")]
 
 
-@contextmanager
-def _in_plain_words() -> Iterator[None]:
-    """A fault that the instructor can put right gets its message, and no traceback."""
-    from oddslab.grading.course import CourseError
-    from oddslab.grading.lms.text import IntakeError
-    from oddslab.grading.runner import RunnerError
-    from oddslab.tutor.keys import BrokenKeyError
-    from oddslab.tutor.masters import BrokenMasterError
+def _for_instructors(command: Callable[..., None]) -> Callable[..., None]:
+    """Add a command whose faults, where the instructor can put them right, show no traceback."""
 
+    @wraps(command)
+    def run(**arguments: object) -> None:
+        with _quick_imports():
+            from oddslab.grading.course import CourseError
+            from oddslab.grading.lms.text import IntakeError
+            from oddslab.grading.runner import RunnerError
+            from oddslab.tutor.keys import BrokenKeyError
+            from oddslab.tutor.masters import BrokenMasterError
+        faults = (CourseError, IntakeError, RunnerError, BrokenKeyError, BrokenMasterError, OSError)
+        try:
+            command(**arguments)
+        except faults as fault:
+            sys.exit(str(fault))
+
+    return app.command(rich_help_panel="For instructors")(run)
+
+
+@contextmanager
+def _quick_imports() -> Iterator[None]:
+    """Halve the time that nbgrader takes to load, which is most of a rerun."""
+    # jsonschema does without this optional checker of IRIs, which compiles a grammar on import.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    gc.disable()
     try:
         yield
-    except (CourseError, IntakeError, RunnerError, BrokenKeyError, BrokenMasterError, OSError) as e:
-        sys.exit(str(e))
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def demo(
     folder: Annotated[Path, typer.Argument(help="A new folder.")] = Path("oddslab-demo"),
 ) -> None:
     """Simulate a class, grade it, and show where the results are."""
     from oddslab.grading.demo import run_demo
 
-    with _in_plain_words():
-        print(run_demo(folder))
+    print(run_demo(folder))
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def init(folder: Annotated[Path, typer.Argument(help="The course's folder.")]) -> None:
     """Make an nbgrader course with every homework built. Nothing is ever overwritten."""
     from oddslab.grading.new_course import build_missing, create_course
 
-    with _in_plain_words():
-        course = create_course(folder)
-        built = build_missing(course)
+    course = create_course(folder)
+    built = build_missing(course)
     print(f"The course is in {course.root}, which only you can open.")
     print(f"Built {', '.join(built)}." if built else "Every homework was built already.")
     print("Give students release/NAME/NAME.ipynb. Then, in that course folder, run:")
     print("  oddslab grade NAME SUBMISSIONS.zip --roster ROSTER.csv")
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def release(name: Homework) -> None:
     """Rebuild a homework after an edit, and prove it before it goes out."""
     from oddslab.grading import release as releases
     from oddslab.grading.course import find_course
 
-    with _in_plain_words():
-        course = find_course()
-        releases.release(course, name)
+    course = find_course()
+    releases.release(course, name)
     print(f"{name} passed: its solutions score full marks, a blank none, and nothing leaks.")
     print("Give students:", *sorted(course.handout(name).parent.iterdir()), sep="\n  ")
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def check(
     name: Homework,
     ids: Annotated[int, typer.Option(min=1, help="How many students' samples to try.")] = 300,
@@ -111,14 +127,13 @@ def check(
     from oddslab.grading.new_course import bundled_course
     from oddslab.grading.release import check_samples
 
-    with _in_plain_words():
-        faults = check_samples(find_course(otherwise=bundled_course()), name, ids)
+    faults = check_samples(find_course(otherwise=bundled_course()), name, ids)
     if faults:
         sys.exit("\n- ".join([f"{name} is not well posed.", *faults]))
     print(f"{name} is well posed on {ids:,} samples.")
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def grade(
     name: Homework,
     submissions: Annotated[
@@ -146,46 +161,42 @@ def grade(
     from oddslab.grading.course import find_course
     from oddslab.grading.summary import summary
 
-    with _in_plain_words():
-        course = find_course()
-        with course.runner(consent=allow_unconfined) as runner:
-            graded = grade_class(
-                course, name, submissions, runner,
-                roster=roster, column=column, solutions=solutions, force=force,
-            )  # fmt: skip
+    course = find_course()
+    with course.runner(consent=allow_unconfined) as runner:
+        graded = grade_class(
+            course, name, submissions, runner,
+            roster=roster, column=column, solutions=solutions, force=force,
+        )  # fmt: skip
     print(summary(graded))
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def accept(name: Homework, students: Students) -> None:
     """Let a result stand that is held for a blank, shared or borrowed id."""
     from oddslab.grading import decisions
     from oddslab.grading.course import find_course
 
-    with _in_plain_words():
-        decisions.accept(find_course(), name, students)
+    decisions.accept(find_course(), name, students)
     print("Accepted. Run `oddslab grade` again to update the results.")
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def excuse(name: Homework, students: Students) -> None:
     """Waive the late penalty for these students."""
     from oddslab.grading import decisions
     from oddslab.grading.course import find_course
 
-    with _in_plain_words():
-        decisions.excuse(find_course(), name, students)
+    decisions.excuse(find_course(), name, students)
     print("Excused. Run `oddslab grade` again to update the results.")
 
 
-@app.command(rich_help_panel=_TEACHING)
+@_for_instructors
 def award(name: Homework, question: str, marks: float) -> None:
     """Give marks to everyone whose answer couldn't be marked, as for a question added late."""
     from oddslab.grading import decisions
     from oddslab.grading.course import find_course
 
-    with _in_plain_words():
-        count = decisions.award(find_course(), name, question, marks)
+    count = decisions.award(find_course(), name, question, marks)
     print(f"Students given {marks:g}: {count}. Run `oddslab grade` again to update the results.")
 
 
