@@ -78,6 +78,15 @@ def odds_ratio_from_rows(first: Group, second: Group) -> Numeric:
     )
 
 
+def odds_ratio_from_new_outcome(first: Group, second: Group) -> Numeric:
+    """As from rows, where the learner must first make the outcome 0 or 1."""
+    question = odds_ratio_from_rows(first, second)
+    coding = "Make a 0/1 outcome column: `.astype(int)` turns True and False into 1 and 0."
+    return question.also({"fit-bool-outcome": second.odds / first.odds}).but(
+        hints=[coding, question.hints[0], question.hints[-1]]
+    )
+
+
 def odds_ratio_from_counts(first: Group, second: Group) -> Numeric:
     """The odds ratio from a model that the learner fits to counts."""
     question = slope_odds_ratio(*coefficients(first, second))

@@ -33,7 +33,7 @@ def risk_after(odds_ratio: float, baseline_risk: float) -> Numeric:
             "Turn the new odds back into a risk: odds / (1 + odds).",
         ],
         working=f"A risk of {baseline_risk:.3g} is odds of {baseline_odds:#.3g}. Multiplied by "
-        f"{odds_ratio:.3g} they are {odds:#.3g}, which is a risk of {risk:#.3g}.",
+        f"{odds_ratio:.4g} they are {odds:#.3g}, which is a risk of {risk:#.3g}.",
     )
 
 

@@ -1,0 +1,72 @@
+import oddslab as ol
+from oddslab.tutor import kinds as ask
+
+
+def questions():
+    rare, common = (
+        ask.groups(trial, "arm", outcome="events", trials="total")
+        for _, trial in ol.load("two_trials_counts").groupby("scenario", observed=True)
+    )
+    ercp = ask.groups(ol.load("indomethacin_trial"), "arm", outcome="pancreatitis")
+    not_recovered = {arm: ask.Group(group.others, group.total) for arm, group in common.items()}
+
+    return {
+        "which_drug": ask.Choice(
+            {
+                "The first, because its odds ratio is larger": "same-or-same-benefit",
+                "The second, because its odds ratio is nearer 1": "same-or-same-benefit",
+                "They will be close, because the odds ratios are": "same-or-same-benefit",
+                "It could be either, and by a wide margin": ask.RIGHT,
+            },
+            hints=[
+                "In lesson 1 you doubled the odds from 10%, 50% and 90%. Were the gains equal?",
+                "Have you been told how many patients recover without either drug?",
+            ],
+            working="What multiplying the odds does to a probability depends on where it starts, "
+            "and you have not been told that yet.",
+        ),
+        "common_rd": ask.risk_difference(common["Active"], common["Placebo"]),
+        "risk_from_60": ask.risk_after(2, baseline_risk=0.6),
+        "relapse_risk": ask.risk_after(0.4, baseline_risk=0.3),
+        "largest_gain": ask.Choice(
+            {
+                "Where 1% recover without it": "gain-most-when-rare",
+                "Where 35% recover without it": ask.RIGHT,
+                "Where 90% recover without it": "gain-most-when-common",
+                "It adds the same number in all three": "same-or-same-rd",
+            },
+            hints=[
+                "How much room to rise is there from 90%? How far could 1% get?",
+                "Take each baseline through the three steps, and subtract where it began.",
+            ],
+            working="It adds about 2 recoveries in 100 from 1%, 30 from 35%, and 7 from 90%.",
+        ),
+        "rare_nnt": ask.number_needed_to_treat(rare["Active"].risk, rare["Placebo"].risk),
+        "mild_rr": ask.risk_ratio_after(3.21, baseline_risk=0.7),
+        "fair_summary": ask.Choice(
+            {
+                "Both age groups, because the condition is rare in the town": "rare-overall",
+                "Both age groups, because they share one odds ratio": "same-or-same-rr",
+                "People under 60, but not people over 80": ask.RIGHT,
+                "People over 80, but not people under 60": "rare-reversed",
+            },
+            hints=[
+                "Each age group has its own baseline risk. Where is each on your curve?",
+                "Find the smokers' risk in each age group, and divide it by the non-smokers'.",
+            ],
+            working="Under 60, 1% becomes 2.94%: nearly three times as likely. Over 80, 25% "
+            "becomes 50%: twice as likely. The outcome must be rare in the people you describe.",
+        ),
+        "trial_sentence": ask.odds_ratio_sentence(
+            ask.table_odds_ratio(ercp["Indomethacin"], ercp["Placebo"]),
+            outcome="pancreatitis",
+            group="patients on indomethacin",
+            reference="patients on placebo",
+            randomised=True,
+        ),
+        "local_nnt": ask.number_needed_after(0.49, baseline_risk=0.4),
+        "not_recovering_or": ask.table_odds_ratio(
+            not_recovered["Active"], not_recovered["Placebo"]
+        ),
+        "recovery_probability": ask.probability_from_log_odds(0.7),
+    }
