@@ -1,0 +1,88 @@
+import oddslab as ol
+from oddslab.tutor import kinds as ask
+
+# The published model of late-stage breast cancer.
+INTERCEPT, SLOPE, STANDARD_ERROR, CENTRE = -0.989422, 0.056965, 0.003204, 61.71
+
+
+def questions():
+    model = ol.fit("high_risk ~ age", ol.load("framingham_counts"), trials="total")
+    cancer = ask.groups(
+        ol.load("breast_cancer_age_counts"), "age_group", outcome="late_stage", trials="total"
+    )
+    slide = ask.Sentence(
+        "In this model, being ten years older {link} the {measure} of a late-stage diagnosis "
+        "being {change} {size}, starting from {start}.",
+        {
+            "link": ask.words({"goes with": ask.RIGHT, "causes": "say-causal"}),
+            "measure": ask.words(
+                {"odds": ask.RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}
+            ),
+            "change": ask.words({"multiplied by": ask.RIGHT, "increased by": "say-increase-by"}),
+            "size": ask.odds_ratio_for_step(SLOPE, 10),
+            "start": ask.words({"any age": ask.RIGHT, "the mean age only": "say-only-at-centre"}),
+        },
+        hints=[
+            "The size is the published model's odds ratio for ten years. What does it multiply?",
+            "When you subtract two people's log-odds, does the age that you started from remain?",
+        ],
+    )
+
+    return {
+        "decade_guess": ask.Choice(
+            {
+                "Somewhat less than 60% higher": "k-fades",
+                "Exactly 60% higher": "k-adds-percent",
+                "Somewhat more than 60% higher": ask.RIGHT,
+            },
+            hints=[
+                "Think of savings that earn 6% a year.",
+                "Start from 100, and add 6%. Then add 6% of what you now have.",
+            ],
+            working="Each year's 6% is taken of odds that have already grown, so the rises get "
+            "larger. You will work out the exact figure in this lesson.",
+        ),
+        "year_or": ask.odds_ratio(ask.compare(model, "age", 51, 50)),
+        "decade_or": ask.odds_ratio(ask.compare(model, "age", 60, 50)),
+        "five_year_interval": ask.interval(ask.compare(model, "age", 55, 50)).but(
+            hints=[
+                "For five years, the log odds ratio and its standard error are both five times "
+                "those for one year.",
+                "Go 1.96 of those standard errors down and up, and exponentiate both ends.",
+            ]
+        ),
+        "decade_percent": ask.percent_for_step(SLOPE, 10),
+        "published_interval": ask.interval_for_step(SLOPE, STANDARD_ERROR, 10),
+        "risk_at_70": ask.centred_risk(INTERCEPT, SLOPE, CENTRE, 70),
+        "window_guess": ask.Choice(
+            {
+                "The decade from 30 to 40 adds more": "added-risk-falls-early",
+                "The decade from 50 to 60 adds more": ask.RIGHT,
+                "The two decades add the same": "constant-or-constant-risk",
+            },
+            hints=[
+                "Look back at the risk panel of the figure with three scales. Is it straight?",
+                "The risk is below one half at all four ages. Where is the curve steeper?",
+            ],
+            working="Below a risk of one half, the curve gets steeper as the risk rises.",
+        ),
+        "added_risk": ask.added_risk(ask.compare(model, "age", 65, 55)),
+        "slide_sentence": slide.but(working=slide.describe(slide.right_answer())),
+        "obesity_reading": ask.Choice(
+            {
+                "Obesity rises and then falls with age, and one slope can't show that": ask.RIGHT,
+                "Obesity is about equally common at every age, as the slope says": (
+                    "flat-slope-no-association"
+                ),
+                "Obesity falls slowly and steadily with age, as the slope says": "slope-hides-bend",
+            },
+            hints=[
+                "Follow your dots from left to right. Where is the highest?",
+                "Lay a ruler through the dots. Do they scatter about it, or make a shape?",
+            ],
+            working="The dots make an arch, with its top in middle age. The rise and the fall "
+            "cancel, so the best straight line is flat, although age matters.",
+        ),
+        "cut_interval": ask.table_interval(cancer["Over 65"], cancer["65 or younger"]),
+        "current_vs_former": ask.printed_level_odds_ratio(-2.1, 1.3, 0.4),
+    }
