@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
+from numbers import Real
 from typing import Any
 
 import pandas as pd
@@ -27,6 +28,11 @@ def as_results(
     level: float | None = None,
 ) -> pd.DataFrame:
     """A model's odds ratios, or the results given, with the columns of `odds_ratios`."""
+    if isinstance(source, Real):
+        raise TypeError(
+            f"A bare number, {source:g}, does not say what was compared. "
+            "Pass the model, or rows from odds_ratios or contrast."
+        )
     if not is_result(source):
         return odds_ratios(source, per, ci=ci, level=0.95 if level is None else level)
     for option, value in {"per": per, "ci": ci, "level": level}.items():
@@ -56,7 +62,7 @@ def row_names(frame: pd.DataFrame, labels: Labels) -> list[tuple[str, str]]:
     """For each row, its heading and its own name: a variable and a comparison, or for
     contrasts, the comparison and the values at which it is made."""
     before = frame.columns[: list(frame.columns).index("comparison")]
-    shared = [name for name in before if name not in ("variable", "p_value", *_COLUMNS)]
+    shared = [name for name in before if name not in ("index", "variable", "p_value", *_COLUMNS)]
     names = []
     for row in frame.to_dict("records"):
         at = {name: row[name] for name in shared if pd.notna(row[name])}
@@ -114,9 +120,9 @@ def method_notes(frame: pd.DataFrame) -> list[str]:
 
 def adjustment_note(frame: pd.DataFrame, labels: Labels) -> str:
     """What the results allow for; empty if that is nothing, or not known."""
-    variables = frame.attrs.get("variables", [])
-    if len(variables) < 2:
-        return ""
-    if averaged := frame.attrs["details"][0].get("averaged"):
-        return f"Standardised to the sample's {names_of(averaged, labels)}."
-    return f"Adjusted: one model with {names_of(variables, labels)}."
+    details = frame.attrs.get("details", [])
+    if details and details[0].get("averaged"):
+        return f"Standardised to the sample's {names_of(details[0]['averaged'], labels)}."
+    if any(each.get("held") for each in details):
+        return f"Adjusted: one model with {names_of(frame.attrs['variables'], labels)}."
+    return ""

@@ -134,10 +134,8 @@ def _ratio(
         return opening, f"the estimated {claim}"
     measure = row["measure"].removeprefix("ratio of ").replace("ratios", "ratio", 1)
     steps = " by ".join(_step(part, labels, units) for part in inner)
-    return opening, (
-        f"the estimated {measure} for {event} ({steps}) {this} is {size} times the {measure} {that} "
-        f"{interval}; this is a {row['measure']}"
-    )
+    claim = f"{measure} for {event} ({steps}) {this} is {size} times the {measure} {that}"
+    return opening, f"the estimated {claim} {interval}; this is a {row['measure']}"
 
 
 def _sides(details: Details, labels: Labels, units: Labels) -> tuple[str, str, str]:

@@ -26,7 +26,6 @@ from oddslab.stats.contrasts import Profile, predict
 from oddslab.stats.model import Model
 from oddslab.stats.scales import logit, odds
 
-
 _SCALES: dict[str, Any] = {"probability": np.asarray, "odds": odds, "logit": logit}
 
 
@@ -137,6 +136,11 @@ def contours(
     """
     model, at = as_model(model), at or {}
     numeric = [name for name in model.variables if not grids.is_grouped(model, name)]
+    if len(numeric) < 2:
+        raise ValueError(
+            f"Contours need two numeric variables, but the model has {len(numeric)}. "
+            "Use plot.curves for one, or plot.forest."
+        )
     if x is None and y is None and len(numeric) == 2:
         x = numeric[0]
     x = grids.numeric_variable(model, x, besides=[y])

@@ -189,13 +189,14 @@ def _explain(
     measures = set(every["measure"])
     measure = "odds ratio" if all("risk" not in each for each in measures) else "ratio"
     events = list(filter(None, dict.fromkeys(event_in(x, labels) for x in series.values())))
+    event = f" for {joined(events)}" if events else ""
     alone, *others = series.values()
     # Crude and adjusted results share their rows and method; others may not.
     shared = all(x.attrs == alone.attrs for x in others) and bool(alone.attrs)
     every.attrs = alone.attrs if shared else {}
     label_x(
         ax,
-        f"{capital(measure)}{' for ' + joined(events) if events else ''} (log\N{NO-BREAK SPACE}scale)",
+        f"{capital(measure)}{event} (log\N{NO-BREAK SPACE}scale)",
         *method_notes(every),
         adjustment_note(every, labels),
     )

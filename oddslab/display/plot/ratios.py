@@ -110,6 +110,8 @@ def risk_by_baseline(
     labels : words for the variables, as ``{"age": "Age (years)"}``.
     """
     ratios = _named_ratios(odds_ratio, labels)
+    if not isinstance(baseline_risk, Real | None):
+        raise TypeError(f"baseline_risk takes one risk, such as 0.1, but got {baseline_risk!r}.")
     # Extreme odds ratios bend within a hair of 0 or 1.
     baseline = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
     risks = [[risk_from_odds_ratio(x, baseline) for x in numbers] for _, numbers in ratios]

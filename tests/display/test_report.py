@@ -1,0 +1,172 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from hypothesis import given
+from hypothesis import strategies as st
+
+import oddslab as ol
+
+
+def numbers(model, **options):
+    return ol.report_table(model, **options).to_frame().set_index("comparison")
+
+
+@pytest.fixture(scope="module")
+def adults():
+    return ol.load("nhanes_adults")
+
+
+def test_a_row_has_counts_then_crude_then_adjusted(birth_model, births):
+    theirs = smf.logit(birth_model.formula, births).fit(disp=0)
+    name = "smoker[T.Yes]"
+    adjusted = np.exp([theirs.params[name], *theirs.conf_int().loc[name]])
+    assert ol.report_table(birth_model).rows[:3] == [
+        ["smoker"],
+        ["No", "29 / 115", "1 (reference)", "1 (reference)", ""],
+        # Hosmer and Lemeshow's table: (30 × 86) / (44 × 29).
+        [
+            "Yes vs No",
+            "30 / 74",
+            "2.02 (1.08 to 3.78)",
+            "{:.2f} ({:.2f} to {:.2f})".format(*adjusted),
+            f"{theirs.pvalues[name]:.3f}",
+        ],
+    ]
+
+
+def test_crude_uses_only_the_adjusted_models_rows(adults):
+    model = ol.fit("diabetes ~ sex + age + income_poverty_ratio", adults)
+    complete = adults.dropna(subset=["diabetes", "income_poverty_ratio"])
+    slope = smf.logit("diabetes ~ age", complete).fit(disp=0).params["age"]
+    table = numbers(model, per={"age": 10})
+    assert table.loc["per 10 units", "crude_estimate"] == pytest.approx(np.exp(10 * slope))
+    assert table.loc["Female vs Male", "total"] == (complete["sex"] == "Female").sum()
+    assert f"leaving out {len(adults) - len(complete)} incomplete rows" in repr(
+        ol.report_table(model)
+    ).replace("\n", " ")
+
+
+def test_crude_keeps_the_adjusted_models_centres_and_interactions(adults):
+    formula = "diabetes ~ sex * center(age) + standardize(bmi) + income_poverty_ratio"
+    table = numbers(ol.fit(formula, adults))
+    complete = adults.dropna(subset=["diabetes", "income_poverty_ratio", "bmi"])
+    complete = complete.assign(
+        a=complete["age"] - adults["age"].mean(), b=complete["bmi"] / adults["bmi"].std(ddof=0)
+    )
+    joint, alone = (
+        smf.logit(f"diabetes ~ {x}", complete).fit(disp=0).params for x in ("sex * a", "b")
+    )
+    crude = table["crude_estimate"]
+    assert crude.notna().all()
+    assert crude.iloc[1] == pytest.approx(np.exp(joint["sex[T.Female]"]))
+    assert crude[table["variable"] == "bmi"].item() == pytest.approx(np.exp(alone["b"]))
+
+
+@given(st.lists(st.integers(1, 40), min_size=8, max_size=8))
+def test_the_crude_odds_ratio_is_the_cross_product_of_the_counts_shown(cells):
+    events, others = np.reshape(cells, (2, 4))
+    data = pd.DataFrame({"x": list("aabb"), "z": list("uvuv"), "y": events, "n": events + others})
+    table = numbers(ol.fit("y ~ x + z", data, trials="n"))
+    top, bottom = (table.loc[name] for name in ("b vs a", "a (reference)"))
+    odds = [row["events"] / (row["total"] - row["events"]) for row in (top, bottom)]
+    assert top["events"] == events[2:].sum()
+    assert top["crude_estimate"] == pytest.approx(odds[0] / odds[1])
+
+
+def test_counts_follow_the_subgroup_that_a_row_is_about(births):
+    table = numbers(ol.fit("low_birth_weight ~ smoker * race", births))
+    white_smokers = births.query("smoker == 'Yes' and race == 'White'")["low_birth_weight"]
+    counts = table.loc["Yes vs No, at race = White", ["events", "total"]]
+    assert list(counts) == [white_smokers.sum(), len(white_smokers)]
+
+
+def test_a_zero_one_variable_shows_both_groups(births):
+    data = births.assign(smokes=(births["smoker"] == "Yes").astype(int))
+    table = ol.report_table(ol.fit("low_birth_weight ~ smokes", data))
+    assert table.header == ["", "Events / total", "OR (95% CI)", "p"]
+    assert table.rows[1][:2] == ["1 vs 0", "30 / 74 vs 29 / 115"]
+
+
+def test_rows_outside_the_data_and_ratios_of_ratios_are_pointed_out(beetle_model):
+    notes = ol.report_table(beetle_model).notes
+    assert "Rows at deposit = 1 lie outside the data." in notes
+    assert "Rows marked × are ratios of odds ratios." in notes
+
+
+def test_a_spline_has_no_odds_ratio(births):
+    table = ol.report_table(ol.fit("low_birth_weight ~ ns(mother_age, 3) + smoker", births))
+    assert table.rows[1][:4] == ["curve: no single odds ratio", "59 / 189", "", ""]
+
+
+def test_options_reach_both_columns(birth_model):
+    table = ol.report_table(birth_model, ci="profile", level=0.9, labels={"smoker": "Smoked"})
+    crude = ol.TwoByTwo((30, 74), (29, 115)).odds_ratio("profile", 0.9)
+    assert table.to_frame()["crude_conf_high"][1] == pytest.approx(crude.conf_high)
+    assert (table.header[2], table.rows[0]) == ("Crude OR (90% CI)", ["Smoked"])
+    assert "crude_estimate" not in numbers(birth_model, crude=False)
+
+
+def test_a_statsmodels_result_gives_the_same_table(birth_model, births):
+    theirs = smf.logit(birth_model.formula, births).fit(disp=0)
+    assert ol.report_table(theirs).rows == ol.report_table(birth_model).rows
+
+
+def test_firth_is_penalised_in_both_columns(firth_model):
+    table = ol.report_table(firth_model)
+    # On a 2×2 table, Firth's penalty adds a half to each cell.
+    assert table.to_frame()["crude_estimate"][1] == pytest.approx(13.5 * 49.5 / (0.5 * 17.5))
+    assert table.to_frame()["estimate"][1] == pytest.approx(np.exp(2.92927335), rel=1e-4)
+    assert "Estimates use Firth's penalty." in table.notes
+
+
+def test_a_conditional_crude_odds_ratio_keeps_the_matching(matched_model):
+    from statsmodels.discrete.conditional_models import ConditionalLogit
+
+    data = matched_model.data
+    theirs = ConditionalLogit(
+        data["case"], data[["spontaneous_abortions"]], groups=data["matched_set"]
+    )
+    row = ol.report_table(matched_model).to_frame().iloc[0]
+    assert row["crude_estimate"] == pytest.approx(
+        np.exp(theirs.fit(disp=0).params.item()), rel=1e-3
+    )
+    assert row["estimate"] == pytest.approx(7.2854231, rel=1e-4)
+
+
+def clustered(formula, data):
+    options = {"groups": data["matched_set"], "use_correction": False}
+    return smf.logit(formula, data).fit(disp=0, cov_type="cluster", cov_kwds=options)
+
+
+def test_crude_limits_are_cluster_robust_too(cluster_model):
+    row = ol.report_table(cluster_model).to_frame().iloc[0]
+    error = clustered("case ~ spontaneous_abortions", cluster_model.data).bse.iloc[1]
+    reach = np.log(row["crude_conf_high"] / row["crude_estimate"])
+    assert reach == pytest.approx(1.959964 * error * np.sqrt(83 / 82), rel=1e-5)
+
+
+def test_a_robust_statsmodels_result_says_why_it_has_no_crude_column(cluster_model):
+    table = ol.report_table(clustered(cluster_model.formula, cluster_model.data))
+    assert "crude_estimate" not in table.to_frame()
+    assert "Use oddslab.fit with cluster=." in " ".join(table.notes)
+
+
+def test_standardised_results_name_each_measure(standardised):
+    table = ol.report_table(standardised)
+    assert [row[1] for row in table.rows[1:]] == list(standardised["measure"])
+    assert table.rows[1][2].startswith("0.090 (")
+    assert "Standardised to the sample's risk_score." in table.notes
+
+
+def test_contrasts_are_named_by_where_they_are_made(beetle_model):
+    results = ol.contrast(
+        beetle_model, {"deposit": 4}, {"deposit": 2}, at={"insecticide": ["DDT", "both"]}
+    )
+    names = [row[0] for row in ol.report_table(results.reset_index()).rows]
+    assert names == ["deposit: 4 vs 2", "at insecticide = DDT", "at insecticide = both"]
+
+
+def test_options_that_would_be_ignored_are_refused(standardised):
+    with pytest.raises(ValueError, match=r"level=0\.9 cannot change results"):
+        ol.report_table(standardised, level=0.9)

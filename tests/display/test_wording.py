@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oddslab.display.wording import event_of, limits, number, p_value
+
+
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        (2.0219, "2.02"),
+        (18.71, "18.7"),
+        (1234.6, "1,235"),
+        (0.00551, "0.0055"),
+        (0.05, "0.050"),
+        (8.1e10, "8.1e+10"),
+        (-0.594, "-0.59"),
+        (0, "0"),
+        (np.inf, "∞"),
+    ],
+)
+def test_numbers_keep_two_or_three_figures(value, written):
+    assert number(value) == written
+
+
+@given(st.floats(-40, 40))
+def test_a_written_ratio_is_within_five_percent_and_never_zero(log_ratio):
+    ratio = np.exp(log_ratio)
+    assert float(number(ratio).replace(",", "")) == pytest.approx(ratio, rel=0.05, abs=0)
+
+
+def test_limits_gain_decimals_until_they_differ():
+    assert limits(1.00021, 1.00012, 1.00033) == ["1.0002", "1.0001", "1.0003"]
+
+
+def test_a_limit_is_not_rounded_onto_one():
+    assert limits(0.9822, 0.9691, 0.9954) == ["0.982", "0.969", "0.995"]
+
+
+def test_p_values_are_never_zero_or_one():
+    written = [p_value(p) for p in (1e-30, 0.0496, 0.234, 1, np.nan)]
+    assert written == ["<0.001", "0.050", "0.23", ">0.99", ""]
+
+
+def test_a_label_never_hides_that_the_event_is_no():
+    labels = {"dm": "diabetes"}
+    assert event_of("dm", "Yes", labels) == "diabetes"
+    assert event_of("dm", "No", labels) == "diabetes = No"
+    assert event_of("dm", 0, labels) == "diabetes = 0"
