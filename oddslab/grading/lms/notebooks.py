@@ -80,7 +80,8 @@ def _why_not_json(text: str, filename: str, error: Exception) -> str:
         return "is not a notebook"
     if not isinstance(error, json.JSONDecodeError):
         return "is damaged, so it can't be opened"
-    if error.msg.startswith("Unterminated") or error.pos >= len(text) - len("false"):
+    rest = text[error.pos :]
+    if error.msg.startswith("Unterminated") or (len(rest) < len("false") and "}" not in rest):
         return "is cut short: the save or the upload did not finish"
     return f"is damaged at line {error.lineno}, so it can't be opened"
 

@@ -85,6 +85,7 @@ def test_a_lesson_with_the_same_variable_names_is_not_the_homework(course):
         (lambda work: b"{\n<<<<<<< HEAD\n1\n=======\n2\n>>>>>>> main\n}", "merge-conflict"),
         (lambda work: work.replace(b'"cells"', b"cells"), "damaged at line"),
         (lambda work: b"<!DOCTYPE html>\n<html>" + work, "web page"),
+        (lambda work: work[:-1] + b",}", "damaged at line"),
         (lambda work: b"%PDF-1.4\n", "a PDF"),
         (lambda work: b"{\\rtf1" + work, "rich text"),
         (lambda work: b"# coding: utf-8\nimport oddslab as ol\n", "Python script"),
