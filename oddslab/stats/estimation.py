@@ -2,13 +2,19 @@
 
 import numpy as np
 
-from oddslab.stats.existence import refuse_collinearity, refuse_separation
+from oddslab.stats.existence import (
+    centre_within,
+    refuse_collinearity,
+    separation_error,
+    unbounded_columns,
+)
 from oddslab.stats.likelihoods import Binomial, Conditional, Firth, Likelihood
 from oddslab.stats.peak import Peak, climb, triangular_factor
 
-# Data with a peak nearly always settle by then; the slower test of separation is for the rest.
-_USUAL_STEPS = 20
-_ATTEMPTS = 8
+# Data with a peak nearly always settle in one round of steps.
+_STEPS, _ROUNDS = 20, 8
+# Narrowing down the blame for separation takes a fit for each column.
+_MOST_ROWS_TO_REFIT = 20_000
 
 
 def find_peak(
@@ -30,28 +36,60 @@ def find_peak(
         totals = np.ones(len(events))
     triangle = triangular_factor(matrix)
     refuse_collinearity(triangle, lengths, names, matched=sets is not None)
-    basis, position, axes = np.linalg.inv(triangle), np.zeros(len(names)), np.eye(len(names))
+    found = _search(matrix, triangle, events, totals, sets, firth)
+    if isinstance(found, tuple):
+        return found
+    if not found:
+        raise ValueError(
+            "The fit did not settle on reliable estimates. Look for an extreme value, such as a "
+            "missing-value code, or fit fewer terms."
+        )
+    kept = list(range(len(names)))
+    for spare in reversed(kept[:] if len(matrix) <= _MOST_ROWS_TO_REFIT else []):
+        rest = [column for column in kept if column != spare]
+        if rest and spare in found and names[spare] != "Intercept":
+            part = triangular_factor(triangle[:, rest])
+            without = _search(matrix[:, rest], part, events, totals, sets, firth=False)
+            if without and isinstance(without, list):
+                kept, found = rest, [rest[column] for column in without]
+    raise separation_error(names, found, matched=sets is not None)
 
-    for attempt in range(_ATTEMPTS):
+
+def _search(
+    matrix: np.ndarray,
+    triangle: np.ndarray,
+    events: np.ndarray,
+    totals: np.ndarray,
+    sets: np.ndarray | None,
+    firth: bool,
+) -> tuple[Peak, np.ndarray] | list[int]:
+    """The peak and its basis or, if there is none, the columns that run off to infinity."""
+    basis, position, axes = np.linalg.inv(triangle), np.zeros(len(triangle)), np.eye(len(triangle))
+    # Nearly collinear columns magnify rounding, which then stops a runaway fit sooner.
+    condition = np.linalg.cond(triangle / np.linalg.norm(triangle, axis=0))
+    negligible = np.clip(1e-13 * condition, 1e-9, 1e-3)
+    for round_ in range(_ROUNDS):
         columns = (basis.T @ matrix.T).T
         likelihood: Likelihood
         if sets is None:
             likelihood = (Firth if firth else Binomial)(columns, events, totals)
         else:
             likelihood = Conditional(columns, events, sets)
-        position, height, settled = climb(likelihood, position, axes, steps=_USUAL_STEPS)
+        position, height, settled = climb(likelihood, position, axes, steps=_STEPS)
         sizes, turn = np.linalg.eigh(likelihood.information(position))
-        if settled and sizes[0] > 1e-6 * sizes[-1]:
+        sharp = settled and sizes[0] > 1e-5 * sizes[-1]
+        if not firth and (round_ or not sharp):
+            runaway = unbounded_columns(
+                matrix, columns @ position, events, totals, sets, negligible
+            )
+            if runaway:
+                return runaway
+        if sharp:
             return Peak(likelihood, position, height, turn / np.sqrt(sizes)), basis
-        if attempt == 0 and not firth:
-            refuse_separation(columns, triangle, names, events, totals, sets)
-        # An extreme row set the columns' scale but now has no weight. Rescale to those that do.
+        # A row that set the columns' scale may now have no weight. Rescale to those that do.
         rescale = turn / np.sqrt(sizes.clip(1e-12 * sizes[-1]))
         basis, position = basis @ rescale, np.linalg.solve(rescale, position)
-    raise ValueError(
-        "The fit did not settle on reliable estimates. Look for an extreme value, such as a "
-        "missing-value code, or fit fewer terms."
-    )
+    return []
 
 
 def cluster_root(peak: Peak, clusters: np.ndarray) -> np.ndarray:
@@ -84,5 +122,4 @@ def _within_sets(
     people = np.repeat(np.arange(len(copies)), copies)
     rows = people % len(events)
     sets = np.unique(sets[rows], return_inverse=True)[1]
-    means = np.array([np.bincount(sets, x) for x in matrix[rows].T]) / np.bincount(sets)
-    return matrix[rows] - means.T[sets], (people < len(events)).astype(float), sets
+    return centre_within(matrix[rows], sets), (people < len(events)).astype(float), sets

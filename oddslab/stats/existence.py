@@ -9,6 +9,7 @@ import pandas as pd
 
 from oddslab.stats.columns import show
 from oddslab.stats.design import Design
+from oddslab.stats.peak import triangular_factor
 
 # R's glm calls a column redundant at the same share of its length.
 _REDUNDANT = 1e-11
@@ -45,41 +46,54 @@ def refuse_collinearity(
     raise CollinearityError(f"{names[last]} has no odds ratio, because it {problem}")
 
 
-def refuse_separation(
-    columns: np.ndarray,
-    triangle: np.ndarray,
-    names: list[str],
+def unbounded_columns(
+    matrix: np.ndarray,
+    log_odds: np.ndarray,
     events: np.ndarray,
     totals: np.ndarray,
     sets: np.ndarray | None,
-) -> None:
-    """Given the design's QR decomposition, name a few columns that separate the outcomes."""
-    rows = np.concatenate([np.flatnonzero(events > 0), np.flatnonzero(events < totals)])
-    signs = np.where(np.arange(len(rows)) < (events > 0).sum(), 1.0, -1.0)
-    signed = columns[rows] * (signs * np.sqrt(len(columns)))[:, None]
+    negligible: float,
+) -> list[int]:
+    """The columns whose coefficients are pinned down only by rows fitted all but perfectly.
 
-    def separate(chosen: list[int]) -> bool:
-        margins: Any = signed @ np.linalg.qr(triangle[:, chosen]).Q
-        if sets is not None:
-            from scipy import sparse
+    Under separation a fit drives some rows' errors to nothing, and the remaining rows leave a
+    direction free. Rows count as perfect while their errors add up to less than `negligible`.
+    """
+    margins = np.where(events == totals, log_odds, np.where(events == 0, -log_odds, -np.inf))
+    if sets is not None:
+        # A matched row has to beat its nearest rival, not zero.
+        weakest = np.full((sets.max() + 1, 2), np.inf)
+        np.minimum.at(weakest, (sets, events.astype(int)), margins)
+        margins = margins + weakest[sets, 1 - events.astype(int)]
+    errors = totals * np.exp(-margins.clip(0))
+    order = np.argsort(errors)
+    imperfect = np.sort(order[np.cumsum(errors[order]) > negligible])
+    if len(imperfect) == len(matrix):
+        return []
+    rest = matrix[imperfect]
+    lengths = np.linalg.norm(rest, axis=0)
+    if sets is not None and len(rest):
+        rest = centre_within(rest, sets[imperfect])
+    padding = np.zeros((matrix.shape[1], matrix.shape[1]))
+    triangle = triangular_factor(np.vstack([rest, padding])) / np.where(lengths, lengths, 1)
+    _, sizes, directions = np.linalg.svd(triangle)
+    free = directions[sizes < _REDUNDANT / 10]
+    return np.flatnonzero(np.linalg.norm(free, axis=0) > 1e-7).tolist()
 
-            thresholds = sparse.csr_array((signs, (np.arange(len(rows)), sets[rows])))
-            margins = sparse.hstack([margins, thresholds], format="csr")
-        return _can_all_gain(margins, sample=sets is None)
 
-    culprits = list(range(len(names)))
-    if not separate(culprits):
-        return
-    for spare in reversed(range(len(names))):
-        rest = [column for column in culprits if column != spare]
-        if rest and names[spare] != "Intercept" and separate(rest):
-            culprits = rest
-    fix = "Use fit(..., method='firth') for finite, penalised estimates, or merge"
-    raise SeparationError(
+def separation_error(names: list[str], culprits: list[int], *, matched: bool) -> SeparationError:
+    fix = "Use fit(..., method='firth') for finite, penalised estimates. Or merge"
+    return SeparationError(
         f"Some outcomes are predicted perfectly by {_join(names, culprits)} (separation), so the "
-        f"odds ratio runs off to 0 or infinity. {fix if sets is None else 'Merge'} sparse groups "
+        f"odds ratio runs off to 0 or infinity. {'Merge' if matched else fix} sparse groups, "
         "or drop the term."
     )
+
+
+def centre_within(matrix: np.ndarray, sets: np.ndarray) -> np.ndarray:
+    """Each row minus its set's mean."""
+    sums = np.array([np.bincount(sets, column) for column in matrix.T]).T
+    return matrix - sums[sets] / np.bincount(sets)[sets, None]
 
 
 @contextmanager
@@ -91,7 +105,8 @@ def naming_sparse_cells(design: Design, events: np.ndarray, totals: np.ndarray) 
         separated = isinstance(error, SeparationError)
         for group, with_event, total in _cells(design, events, totals):
             if separated and total and with_event in (0, total):
-                fact = f"{'All' if with_event else 'None'} of the {total:g} with {group} had the event."
+                share = "All" if with_event else "None"
+                fact = f"{share} of the {total:.0f} with {group} had the event."
             elif not separated and not total:
                 fact = f"No row has {group}."
             else:
@@ -112,26 +127,6 @@ def _cells(
             for key, *sums in counts.groupby(groups, observed=False).sum().itertuples():
                 levels = zip(names, key if len(names) > 1 else [key], strict=True)
                 yield " and ".join(f"{name} = {show(x)}" for name, x in levels), sums[0], sums[1]
-
-
-def _can_all_gain(margins: Any, *, sample: bool) -> bool:
-    """Whether some direction makes no row's margin negative and some row's positive."""
-    from scipy.optimize import linprog
-
-    count = margins.shape[0]
-    # Few rows decide the answer, so rows join the programme only when its solution breaks them.
-    active = np.arange(0, count, 1 + count // 1000 if sample else 1)
-    gain = margins.sum(axis=0)
-    gain /= np.abs(gain).max() or 1
-    while True:
-        direction = linprog(-gain, -margins[active], np.zeros(len(active)), bounds=(-1, 1)).x
-        if direction is None:
-            return False
-        reached = margins @ direction
-        broken = np.setdiff1d(np.flatnonzero(reached < -1e-12), active)
-        if not broken.size:
-            return bool(reached.min() > -1e-12 and reached.max() > 1e-6)
-        active = np.concatenate([active, broken[np.argsort(reached[broken])[:500]]])
 
 
 def _join(names: list[str], chosen: Any) -> str:

@@ -70,7 +70,7 @@ class Factor(patsy.EvalFactor):
                 span = [self.data[name].min(), self.data[name].max()]
                 cause = ValueError(
                     f"{name} must stay between {show(span[0])} and {show(span[1])}, but runs from "
-                    f"{show(own[name].min())} to {show(own[name].max())}. ns() can go beyond the data"
+                    f"{show(own[name].min())} to {show(own[name].max())}. Use ns() to go further"
                 )
             raise ValueError(f"Cannot work out {self.code}: {str(cause).rstrip('.')}.") from error
 

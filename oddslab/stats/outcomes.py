@@ -78,9 +78,9 @@ def _refuse_frequency_table(rows: pd.DataFrame, outcome: str, trials: str) -> No
     paired = others.duplicated(keep=False).sum() if others.size and outcome in rows else 0
     if paired >= max(4, len(rows) / 2) and not others.assign(_=rows[outcome]).duplicated().any():
         raise ValueError(
-            f"{outcome} is only ever 0 or 1, in pairs of rows that are otherwise alike. If {trials} "
-            f"counts the people with that outcome, add event=1. If {outcome} really counts events, "
-            "add up each pair of rows."
+            f"{outcome} is only ever 0 or 1, in pairs of rows that are otherwise alike. "
+            f"If {trials} counts the people with that outcome, add event=1. "
+            f"If {outcome} really counts events, add up each pair of rows."
         )
 
 

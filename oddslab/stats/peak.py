@@ -76,11 +76,11 @@ def climb(
         step = axes @ (gradient @ axes / np.maximum(np.abs(sizes), floor))
         if not exact and gradient @ step < 1e-10:
             return position, height, True
-        movement = np.abs(likelihood.matrix @ step)
-        if exact and (movement < 1e-7 * (1 + np.abs(likelihood.matrix @ position))).all():
+        movement, size = np.abs(likelihood.matrix @ step), np.abs(likelihood.matrix @ position)
+        if exact and (movement < 1e-7 * (1 + size)).all():
             return position + step, height, True
         # Where the likelihood is almost flat, a full step can be absurdly long.
-        step /= max(1, np.median(movement) / 10) if movement.max() > 10 else 1
+        step /= max(1, movement.mean() / (10 + size.mean()))
         for _ in range(60):
             trial = likelihood(position + step)
             if trial[0] >= height - 1e-13 * (1 + abs(height)):
