@@ -27,7 +27,7 @@ def numeric_variable(model: Model, name: str | None, besides: Collection[Any] = 
     if name is not None and not is_grouped(model, name) and name in numeric:
         return name
     problem = "Name a numeric variable" if name is None else f"This plot cannot run along {name}"
-    fix = suggestion("", numeric) or "The model has no other. For groups, use plot.forest."
+    fix = suggestion("", numeric) or "The model has none to spare: try plot.forest."
     raise ValueError(f"{problem}. {fix}")
 
 
