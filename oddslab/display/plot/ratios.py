@@ -115,7 +115,7 @@ def risk_by_baseline(
     # Extreme odds ratios bend within a hair of 0 or 1.
     baseline = (1 - np.cos(np.linspace(0, np.pi, 301))) / 2
     risks = [[risk_from_odds_ratio(x, baseline) for x in numbers] for _, numbers in ratios]
-    marks = (
+    marks: list[float] = (
         []
         if baseline_risk is None
         else [risk_from_odds_ratio(x[0], baseline_risk) for _, x in ratios]
