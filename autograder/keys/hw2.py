@@ -29,7 +29,8 @@ def questions(households):
         "far_interval": far_interval.but(points=2),
         "far_sentence": ask.interval_sentence(
             far_or,
-            far_interval,
+            # These limits are copied from the question before, which tests the choice of method.
+            far_interval.without("ci-other-method"),
             method="Wald",
             outcome="switching",
             group="far households",
