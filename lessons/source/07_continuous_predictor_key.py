@@ -51,7 +51,9 @@ def questions():
                 "Go 1.96 of those standard errors down and up, and exponentiate both ends.",
             ]
         ),
-        "decade_percent": ask.percent_for_step(SLOPE, 10),
+        "decade_percent": ask.percent_for_step(SLOPE, 10).also(
+            {("multiplied the yearly 6% by ten", "The second year's 6% is 6% of what?"): 60}
+        ),
         "published_interval": ask.interval_for_step(SLOPE, STANDARD_ERROR, 10),
         "risk_at_70": ask.centred_risk(INTERCEPT, SLOPE, CENTRE, 70),
         "window_guess": ask.Choice(

@@ -32,7 +32,7 @@ def draw(figure: Figure, start: int) -> str:
         axes.plot(window, [heights[0]] * 2, color=VERMILION, linestyle=":")
         axes.plot([window[1]] * 2, heights, color=VERMILION, linewidth=3, solid_capstyle="butt")
         axes.plot(window, heights, "o", color=BLUE, markersize=4)
-        axes.set(xlabel="Age (years)", ylabel=label, title=title)
+        axes.set(xlabel="Age (years)", ylabel=label, title=title, xticks=range(30, 91, 10))
         axes.spines[["top", "right"]].set_visible(False)
     axes.set_ylim(bottom=0)
     return (
