@@ -25,7 +25,8 @@ PREDICTORS = [f"x{i}" for i in range(10)]
 FORMULA = "y ~ " + " + ".join(PREDICTORS)
 R_CONFINT = """
 library(MASS)
-model <- glm(y ~ ., binomial, read.csv(file("stdin")))
+data <- read.csv(file("stdin"))
+model <- glm(y ~ ., binomial, data)
 cpu <- function() sum(system.time(suppressMessages(confint(model, parm = -1)))[1:2])
 cat(min(replicate(3, cpu())))
 """

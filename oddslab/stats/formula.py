@@ -11,7 +11,7 @@ import pandas as pd
 import patsy
 from patsy.parse_formula import parse_formula
 
-from oddslab.stats.columns import as_predictor, show, suggestion
+from oddslab.stats.columns import as_predictor, holds_numbers, show, suggestion
 
 _TEXT = r"""'[^']*'|"[^"]*\""""
 _COUNTS = "For counts, write 'events ~ ...' and name the column of totals with trials=."
@@ -50,6 +50,12 @@ class Factor(patsy.EvalFactor):
         self._run(super().memorize_chunk, state, which_pass, data=values)
 
     def eval(self, memorize_state: Any, data: Mapping[str, Any]) -> Any:
+        if isinstance(data, pd.DataFrame):
+            # Raw data from statsmodels' predict(), whose levels may be in another order.
+            data = {
+                x: data[x].astype(float if holds_numbers(data[x]) else object)
+                for x in self.variables
+            }
         if self.is_column:
             return data[self.variables[0]]
         return self._run(super().eval, memorize_state, data=data)

@@ -170,7 +170,7 @@ class TwoByTwo:
         )
 
     def _footnote(self) -> str:
-        return f"\n{self.dropped:,} incomplete rows were dropped." if self.dropped else ""
+        return f"\nRows dropped as incomplete: {self.dropped:,}" if self.dropped else ""
 
     def __repr__(self) -> str:
         return self.to_frame().to_string(float_format="{:.4g}".format) + self._footnote()
@@ -266,7 +266,7 @@ def mantel_haenszel(
     p_value = special.chdtrc(1, (above - below).sum() ** 2 / spread)
     note = f"Pooled over {len(cells)} strata of {', '.join(strata)}."
     note += " Every stratum has a zero cell." if estimate in (0, np.inf) else ""
-    note += f" {labels['dropped']:,} incomplete rows were dropped." if labels["dropped"] else ""
+    note += f" Rows dropped as incomplete: {labels['dropped']:,}." if labels["dropped"] else ""
     return Estimate(
         "Mantel-Haenszel odds ratio",
         estimate,

@@ -1,0 +1,114 @@
+"""A learner's own statsmodels result gets the same answers, and the same guards."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
+from pytest import approx
+
+import oddslab as ol
+
+pytestmark = pytest.mark.filterwarnings("ignore")
+
+LEVEL = "Other"
+
+
+def glm(formula, data, **options):
+    return smf.glm(formula, data, family=sm.families.Binomial(), **options).fit()
+
+
+def logit(formula, data, **options):
+    return smf.logit(formula, data).fit(disp=False, **options)
+
+
+@pytest.fixture
+def groups(births):
+    counts = births.groupby(["smoke", "race"], observed=True)["low"].agg(k="sum", n="size")
+    return counts.reset_index()
+
+
+@pytest.mark.parametrize("fit", [glm, logit])
+def test_gaps_references_and_notebook_constants(births, fit):
+    births.loc[:9, "smoke"] = np.nan
+    births.index = [0] * len(births)
+    formula = "low ~ C(race, Treatment(LEVEL)) + smoke * center(age) + np.log2(grams % 97 + 1)"
+    result = fit(formula, births)
+    table = ol.odds_ratios(result)
+    assert table["comparison"][0] == "Other (reference)"
+    assert (table["n"][0], table.attrs["dropped"]) == (179, 10)
+    assert sorted(table["estimate"][1:]) == approx(sorted(np.exp(result.params.iloc[1:])))
+
+
+def test_the_formulaic_engine(births, monkeypatch):
+    pytest.importorskip("statsmodels", minversion="0.15")
+    monkeypatch.setattr("statsmodels.formula.options.formula_engine", "formulaic")
+    births.loc[:9, "age"] = np.nan
+    result = glm("low ~ C(race) + np.log(age) + smoke", births)
+    assert ol.odds_ratios(result)["estimate"].iloc[-1] == approx(np.exp(result.params["smoke"]))
+
+
+def test_every_right_way_to_give_counts(births, groups):
+    cells = births.value_counts(["low", "smoke", "race"]).reset_index()
+    for result in (
+        glm("k + I(n - k) ~ race + smoke", groups),
+        glm("I(k / n) ~ race + smoke", groups, var_weights=groups["n"]),
+        glm("low ~ race + smoke", cells, freq_weights=cells["count"]),
+    ):
+        row = ol.odds_ratios(result).iloc[-1]
+        standard_error = np.log(row.conf_high / row.estimate) / 1.959964
+        assert [row.estimate, standard_error, row.n] == approx([3.0526, 0.3692, 189], abs=1e-4)
+
+
+@pytest.mark.parametrize("left", ["k + n", "k + (n - k)", "k / n", "I(k / n)"])
+def test_every_wrong_way_to_give_counts(groups, left):
+    with pytest.raises(ValueError, match="trials="):
+        ol.odds_ratios(glm(f"{left} ~ smoke", groups))
+
+
+@pytest.mark.parametrize(
+    ("fit", "message"),
+    [
+        (lambda d: glm("low ~ smoke", d.astype({"low": bool})), "low is False"),
+        (lambda d: glm("low ~ smoke", d.assign(low=d.low.map({0: "no", 1: "yes"}))), "low is no"),
+        (lambda d: glm("C(low) ~ smoke", d), "upside down"),
+        (lambda d: glm("I(grams < 2500) ~ smoke", d), "upside down"),
+        (lambda d: glm("low ~ smoke", d.assign(low=d.low + 1)), "values 1, 2"),
+        (lambda d: smf.glm("low ~ smoke", d).fit(), "Gaussian"),
+        (lambda d: smf.probit("low ~ smoke", d).fit(disp=False), "Probit"),
+        (lambda d: sm.Logit(d.low, d.smoke).fit(disp=False), "from a formula"),
+        (lambda d: glm("low ~ grams", d), "separation"),
+        (lambda d: glm("low ~ smoke + I(smoke * 2)", d), "worked out from smoke"),
+        (lambda d: logit("low ~ I(age^2)", d), "not a power"),
+        (lambda d: logit("low ~ age + age**2", d), "means just age"),
+        (lambda d: logit("low ~ smoke + age", d, maxiter=1), "did not converge"),
+        (lambda d: logit("low ~ I(age > 25)", d.assign(age=d.age[60:])), "kept 60 rows"),
+        (lambda d: glm("low ~ smoke", d, offset=d.age / 50), "offset"),
+        (lambda d: glm("low ~ smoke", d, weights=d.age), "ignored weights="),
+        (lambda d: glm("low ~ smoke", d, var_weights=d.age / 7), "not counts of people"),
+        (lambda d: smf.logit("low ~ smoke", d, freq_weights=d.age).fit(disp=False), "ignored"),
+    ],
+)
+def test_a_wrong_model_does_not_slip_through(births, fit, message):
+    result = fit(births)
+    with pytest.raises(ValueError, match=message):
+        ol.odds_ratios(result)
+
+
+def test_an_emptied_reference_level_is_repaired(births):
+    result = glm("low ~ race", births[births["race"] != "White"])
+    assert list(ol.odds_ratios(result)["estimate"]) == approx([1, (25 * 15) / (42 * 11)])
+
+
+def test_robust_errors_are_kept(births, numbers):
+    result = logit("low ~ smoke", births, cov_type="cluster", cov_kwds={"groups": births["age"]})
+    table = ol.odds_ratios(result)
+    assert numbers(table)[1:] == approx(list(np.exp(result.conf_int().loc["smoke"])))
+    assert "robust" in table["interval"].item()
+
+
+def test_something_that_is_not_a_fitted_model(births):
+    with pytest.raises(TypeError, match=r"Call \.fit\(\)"):
+        ol.odds_ratios(smf.logit("low ~ smoke", births))
+    with pytest.raises(TypeError, match="got DataFrame"):
+        ol.odds_ratios(pd.DataFrame())
