@@ -37,11 +37,12 @@ class _Outbox:
     """Sends messages in order, joining consecutive prints."""
 
     def __init__(self) -> None:
-        self.deliver: Callable[[bytes], object] = lambda line: None
-        self.reset()
-        os.register_at_fork(after_in_child=self.reset)
+        self.disconnect()
+        # A process that a cell forks would garble our messages, and could answer for a later cell.
+        os.register_at_fork(after_in_child=self.disconnect)
 
-    def reset(self) -> None:
+    def disconnect(self) -> None:
+        self.deliver: Callable[[bytes], object] | None = None
         self._lock = threading.RLock()
         self._stream, self._text, self._writes = "stdout", "", 0
 
@@ -70,7 +71,8 @@ class _Outbox:
 
     def _send(self, kind: str, content: dict[str, object]) -> None:
         # The leading newline cuts off any message that an interrupt left half sent.
-        self.deliver(f"\n{json.dumps([kind, content], default=_plain)}\n".encode())
+        if self.deliver:
+            self.deliver(f"\n{json.dumps([kind, content], default=_plain)}\n".encode())
 
 
 def _plain(value: object) -> object:
@@ -98,7 +100,10 @@ class _Stream(io.TextIOBase):
     def write(self, text: str) -> int:
         if not isinstance(text, str):
             raise TypeError(f"write() argument must be str, not {type(text)}")
-        _outbox.write(self.name, text)
+        if _outbox.deliver:
+            _outbox.write(self.name, text)
+        else:
+            os.write(self._descriptor, text.encode("utf-8", "replace"))
         return len(text)
 
     def flush(self) -> None:
@@ -191,7 +196,6 @@ def capture_streams() -> None:
 
 def run_cells(shell: Shell, channel: socket.socket) -> None:
     """Run each cell that the grader sends, until it hangs up."""
-    _outbox.reset()
     _outbox.deliver = channel.sendall
     pid = os.getpid()
     for line in channel.makefile("rb"):

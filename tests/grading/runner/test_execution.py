@@ -27,7 +27,11 @@ end = time.time() + 40
 before = 20
 open("notes.txt", "a").write("x")
 """
-LATER = "print(before + len(open('notes.txt').read()))"
+LATER = f"""
+import IPython.display
+print("still printing")
+IPython.display.display({{{ANSWER!r}: before + len(open("notes.txt").read())}}, raw=True)
+"""
 SWALLOWS_INTERRUPTS = """
 while time.time() < end:
     try:
@@ -91,7 +95,7 @@ def test_later_cells_keep_earlier_variables_and_files(run, source, error):
     _, accident, later = run(SETUP, source, LATER)
     assert errors(accident) == ([error] if error else [])
     assert errors(later) == []
-    assert "21\n" in "".join(output.text for output in later.outputs)
+    assert [output.data for output in later.outputs if "data" in output] == [{ANSWER: 21}]
 
 
 def test_only_what_depends_on_a_crashed_cell_is_lost(run, shown):
@@ -172,6 +176,11 @@ def test_answers_survive_any_amount_of_printing(run):
         assert cell.outputs[-1].data[ANSWER] == {"answer": 2.5}
     assert not any(errors(cell) for cell in cells)
     assert len(str(cells)) < 5_000_000
+
+
+def test_a_forked_copy_can_print_but_cannot_answer_for_a_later_cell(run, shown):
+    fork = "import os\nif not (pid := os.fork()): print('copy', end=''); display('an answer')"
+    assert "".join(map(shown, run(fork, "os.waitpid(pid, 0);"))) == "copy"
 
 
 def test_rubbish_sent_to_the_grader_is_ignored(run, shown):
