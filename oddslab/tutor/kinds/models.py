@@ -121,12 +121,13 @@ def _logs(numbers: Any) -> list[float]:
 
 
 def _subtraction(pair: Comparison) -> str:
-    """The terms that don't cancel, and their sum."""
-    terms = [
-        f"{slope:.4g}" if weight == 1 else f"{weight:.4g} × {slope:.4g}"
-        for weight, slope in zip(
-            pair.weights, pair.model.coefficients[pair.weights.index], strict=True
-        )
-    ]
-    total = f"{pair.log_odds_ratio:.4g}"
-    return total if terms == [total] else " + ".join(f"({term})" for term in terms) + f" = {total}"
+    """The terms that don't cancel, those that are added coming first, and their sum."""
+    terms = []
+    for name, weight in sorted(pair.weights.items(), key=lambda term: term[1] < 0):
+        slope = pair.model.coefficients[name]
+        times = "" if abs(weight) == 1 else f"{abs(weight):.4g} × "
+        bracketed = slope < 0 and (terms or times or weight < 0)
+        number = f"({slope:.4g})" if bracketed else f"{slope:.4g}"
+        terms.append(f"{'−' if weight < 0 else '+'} {times}{number}")
+    working, total = " ".join(terms).removeprefix("+ "), f"{pair.log_odds_ratio:.4g}"
+    return total if working == total else f"{working} = {total}"
