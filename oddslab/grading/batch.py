@@ -1,12 +1,9 @@
 """Grade a class: notebooks run on every core, and one thread judges and writes."""
 
-import hashlib
 import os
-import shutil
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
 from itertools import islice
 from pathlib import Path
 
@@ -16,15 +13,16 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from sqlalchemy.exc import SQLAlchemyError
 
-from oddslab.grading.course import Course, CourseError, write_whole
+from oddslab.grading.course import Course, CourseError
 from oddslab.grading.gradebook import Book, Entry, open_book
 from oddslab.grading.grader import Grader
 from oddslab.grading.lms.intake import Intake, Submission, take_in
 from oddslab.grading.lms.outputs import Written, write_results
 from oddslab.grading.lms.text import quoted
 from oddslab.grading.records import read_record, recorded_students, write_class
-from oddslab.grading.results import Status, Student, StudentResult
+from oddslab.grading.results import Status, StudentResult
 from oddslab.grading.runner import Runner, RunnerError
+from oddslab.grading.submitted import fill_submitted, pass_on_receipts, time_in_utc
 from oddslab.grading.tally import Tally
 
 
@@ -62,7 +60,7 @@ def grade_class(
             grader.questions  # noqa: B018 (a key that doesn't fit stops the run before any change)
         if not submissions.resolve().is_relative_to(course.root / "submitted"):
             for submission in intake.submissions:
-                _fill_submitted(course, homework, submission)
+                fill_submitted(course, homework, submission)
         problems = {s.student.id: s.problem for s in intake.submissions if not s.path}
         problems |= _grade(grader, changed, runner, book)
         for student in problems:
@@ -84,29 +82,6 @@ def _is_up_to_date(grader: Grader, submission: Submission, entries: dict[str, En
         marks[item.grade_id].auto == record.answers[name].marks(item.points)
         for name, item in grader.current.items.items()
     )
-
-
-def _fill_submitted(course: Course, homework: str, submission: Submission) -> None:
-    """Put the chosen notebook where nbgrader looks, and what was there among the originals."""
-    student = submission.student
-    target = course.submitted(homework, student.id)
-    wanted = {target.name: submission.path.read_bytes()} if submission.path else {}
-    if wanted and (time := _utc(student)):
-        wanted["timestamp.txt"] = f"{time} UTC".encode()
-    kept = course.originals / homework / student.id
-    for path in [path for path in target.parent.rglob("*") if path.is_file()]:
-        content = path.read_bytes()
-        if path.parent == target.parent and wanted.get(path.name) == content:
-            del wanted[path.name]
-            continue
-        stamp = hashlib.sha256(content).hexdigest()[:12]
-        if not any(kept.glob(f"*.{stamp}*")):
-            write_whole(kept / f"{path.stem}.{stamp}{path.suffix}", content)
-        path.unlink()
-    for name, content in wanted.items():
-        write_whole(target.with_name(name), content)
-    if not submission.path:
-        shutil.rmtree(target.parent, ignore_errors=True)
 
 
 def _grade(
@@ -135,8 +110,14 @@ def _executions(
 ) -> Iterator[tuple[str, Future[NotebookNode]]]:
     """Each run as it finishes. Few are under way at once, so memory doesn't grow with the class."""
 
-    def execute(submission: Submission) -> NotebookNode:
-        return grader.run(grader.prepare(submission.notebook(), submission.digest), runner)
+    def start(submission: Submission) -> Future[NotebookNode]:
+        try:
+            prepared = grader.prepare(submission.notebook(), submission.digest)
+        except Exception as error:
+            failed: Future[NotebookNode] = Future()
+            failed.set_exception(error)
+            return failed
+        return pool.submit(grader.run, prepared, runner)
 
     workers = _workers(runner)
     pool, waiting = ThreadPoolExecutor(workers), iter(submissions)
@@ -144,7 +125,7 @@ def _executions(
     try:
         while True:
             for submission in islice(waiting, 2 * workers - len(running)):
-                running[pool.submit(execute, submission)] = submission.student.id
+                running[start(submission)] = submission.student.id
             if not running:
                 return
             for future in wait(running, return_when=FIRST_COMPLETED).done:
@@ -168,7 +149,8 @@ def _results(
     write_class(course, homework, [*students, *intake.missing])
     graded = [student for student in students if student.id not in problems]
     for student in graded:
-        book.set_time(student.id, _utc(student))
+        pass_on_receipts(course, homework, student.id)
+        book.set_time(student.id, time_in_utc(student))
         if " " in student.name:  # Canvas's file names run the words together.
             book.set_name(student.id, student.name)
     records = {student.id: read_record(course, homework, student.id) for student in graded}
@@ -201,9 +183,3 @@ def _noting_absentees(course: Course, intake: Intake) -> Intake:
         "still in the gradebook. To have them in these results, grade the whole class together."
     )
     return replace(intake, notes=(*intake.notes, note))
-
-
-def _utc(student: Student) -> datetime | None:
-    """An LMS's time without a zone is taken to be in this computer's."""
-    time = student.submitted_at
-    return time.astimezone(UTC).replace(tzinfo=None) if time else None

@@ -24,7 +24,7 @@ from oddslab.tutor.questions import Written
 
 
 class Grader:
-    """`prepare` and `run` may be called from many threads, and the other steps from one."""
+    """Only `run` may be called from more than one thread."""
 
     def __init__(
         self, course: Course, homework: str, editions: list[Edition] | None = None

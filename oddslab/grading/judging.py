@@ -66,10 +66,11 @@ def judge(executed: NotebookNode, key: Key, current: Edition, used: Edition) -> 
 
 
 def _written(text: str, item: Item, used: Edition) -> Answer:
-    stub = used.named.get(item.name, {}).get("source", "")
-    if text.strip() not in ("", stub.strip()):
-        return Answer(text, "", None)
-    return Answer("", "", 0.0) if item.name in used.items else _for_a_person(_NOT_ASKED)
+    if item.name not in used.items:
+        return Answer(text, "", None) if text.strip() else _for_a_person(_NOT_ASKED)
+    # Code for a person to mark could be in any cell, so it is never taken to be blank.
+    is_blank = used.named[item.name].cell_type != "code" and not text.strip()
+    return Answer(text, "", 0.0 if is_blank else None)
 
 
 def _automatic(

@@ -1,5 +1,6 @@
 """Look for a solution, a rubric or a key in what is about to go to students."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -31,9 +32,8 @@ def _in_the_notebook(handout: NotebookNode, source: Path, questions: Questions) 
     solutions = worked_solutions(source)
     for name, question in questions.items():
         solution = _plain(without_fences(solutions.get(name, "")))
-        if (
-            len(solution) >= _SHORTEST_SECRET or solution.startswith(f"{name} =")
-        ) and solution in text:
+        is_telling = len(solution) >= _SHORTEST_SECRET or solution.startswith(f"{name} =")
+        if is_telling and re.search(rf"(?<!\w){re.escape(solution)}(?!\w)", text):
             yield f"The solution to {name} is also outside its markers. Remove that copy."
         rubric = question.rubric if isinstance(question, Written) else ()
         if any(len(line) >= _SHORTEST_SECRET and _plain(line) in text for line in rubric):

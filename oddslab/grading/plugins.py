@@ -36,6 +36,18 @@ def _job(resources: Resources) -> tuple[Course, str, str]:
     return find_course(), resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
 
 
+def _grader(course: Course, homework: str) -> Grader:
+    """nbgrader makes its steps anew for each student. Formgrader's server outlives an edit."""
+    course.require(homework)
+    inputs = (course.key(homework), course.source(homework), course.records(homework) / "editions")
+    return _grader_as_of(course, homework, *(p.stat().st_mtime_ns for p in inputs if p.exists()))
+
+
+@lru_cache(maxsize=8)
+def _grader_as_of(course: Course, homework: str, *edit_times: int) -> Grader:
+    return Grader(course, homework)
+
+
 class SaveHandout(NbGraderPreprocessor):
     """In place of SaveCells. It keeps the edition, and copes with a change after grading."""
 
@@ -72,7 +84,7 @@ class SubmissionReader(NotebookExporter):
             choice = search.choose([Upload(file, student, "/".join(file.parts)) for file in files])
         if choice.attempt is None:
             with course.locked(), open_book(course, homework) as book:
-                Grader(course, homework).forget(student, book)
+                _grader(course, homework).forget(student, book)
             raise CourseError(choice.problem)
         resources["digest"] = choice.attempt.digest
         return self.from_notebook_node(read_notebook(choice.attempt.path.read_bytes()), resources)
@@ -83,7 +95,7 @@ class Repair(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
         course, homework, _ = _job(resources)
-        return Grader(course, homework).prepare(nb, resources.get("digest", "")), resources
+        return _grader(course, homework).prepare(nb, resources.get("digest", "")), resources
 
 
 class RunConfined(NbGraderPreprocessor):
@@ -92,7 +104,7 @@ class RunConfined(NbGraderPreprocessor):
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
         course, homework, _ = _job(resources)
         try:
-            return Grader(course, homework).run(nb, _runner(course)), resources
+            return _grader(course, homework).run(nb, _runner(course)), resources
         except RunnerError:
             _runner(course).close()
             _runner.cache_clear()
@@ -101,7 +113,7 @@ class RunConfined(NbGraderPreprocessor):
 
 @lru_cache(maxsize=8)
 def _runner(course: Course) -> Runner:
-    """nbgrader makes its preprocessors anew for each student, and a runner is slow to start."""
+    """Kept from one student to the next, since a runner is slow to start."""
     runner = course.runner()
     atexit.register(runner.close)
     return runner
@@ -112,7 +124,7 @@ class Judge(NbGraderPreprocessor):
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
         course, homework, name = _job(resources)
-        grader = Grader(course, homework)
+        grader = _grader(course, homework)
         with course.locked(), open_book(course, homework) as book:
             view = grader.save(name, nb, book)
             student = read_class(course, homework).get(name, Student(name))
@@ -145,7 +157,7 @@ class FeedbackPage(Exporter):
 
 
 def _tally_class(course: Course, homework: str) -> tuple[dict[str, Student], Tally]:
-    grader, known = Grader(course, homework), read_class(course, homework)
+    grader, known = _grader(course, homework), read_class(course, homework)
     records = {
         name: record
         for name in recorded_students(course, homework)

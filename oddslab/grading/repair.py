@@ -55,10 +55,11 @@ class _Draft:
         elif label == SETUP or (kind == "code" and snippets.SETUP_CALL.search(text)):
             self._take_setup(text)
         elif label and not is_solution(self.given[label]):
-            self.pieces += [_Piece("", kind, text)] if kind == "code" else []
-            self.pieces.append(self._fresh(label))
-            if kind != "code":
-                self.pieces.append(_Piece("", kind, self._new_lines(text)))
+            # A check goes after anything typed in it. In a prompt, that may be the answer.
+            if kind == "code" and is_grade(self.given[label]):
+                self.pieces += [_Piece("", kind, text), self._fresh(label)]
+            else:
+                self.pieces += [self._fresh(label), _Piece("", kind, self._new_lines(text))]
             self.repairs.append(f"restored the edited cell {label}")
         else:
             self.pieces.append(_Piece("", kind, text, label, cell.get("attachments", {})))
@@ -107,14 +108,17 @@ class _Draft:
 
     def _restore_missing(self) -> None:
         """Each goes after the handout's previous cell, so code comes before all that needs it."""
-        place = 0
+        place, theirs = 0, "\n".join(p.text for p in self.pieces if p.kind == "code")
         for role, cell in self.given.items():
             is_writing = is_solution(cell) and cell.cell_type != "code"
             found = [p for p in self.pieces if p.role == role or (is_writing and p.tag == role)]
             if found:
                 place = self.pieces.index(found[0]) + 1
             elif not (is_writing or (is_grade(cell) and not is_solution(cell))):
-                self.pieces.insert(place, self._fresh(role))
+                piece = self._fresh(role)
+                if piece.kind == "code" and not grade_id(cell):
+                    piece.text = snippets.missing_from(piece.text, theirs)
+                self.pieces.insert(place, piece)
                 place += 1
                 if cell.cell_type == "code":
                     self.repairs.append(f"put back {grade_id(cell) or 'a given code cell'}")
@@ -154,16 +158,14 @@ class _Draft:
 
     def _disarm_stub(self, name: str) -> None:
         """A stub that was left below the answer would wipe it."""
-        above = ""
+        is_answered = False
         for piece in self.pieces:
             if piece.kind == "code":
-                for stub in snippets.stubs(piece.text, name):
-                    if snippets.assigns(above + piece.text[: stub.start()], name):
-                        kept = piece.text[stub.start() :].replace(stub[0], "", 1)
-                        piece.text = piece.text[: stub.start()] + kept
-                        self.repairs.append(f"removed a leftover `{name} = ...`")
-                        break
-                above += f"{piece.text}\n" if name in piece.text else ""
+                kept = snippets.without_late_stubs(piece.text, name, is_answered)
+                if kept != piece.text:
+                    piece.text = kept
+                    self.repairs.append(f"removed a leftover `{name} = ...`")
+                is_answered = is_answered or snippets.assigns(kept, name)
 
     def _place_check(self, name: str, role: str) -> None:
         """Where the student had it, or after a new answer that they gave just below."""

@@ -52,6 +52,8 @@ def simulate(
 
 
 def _typed(name: str, answer: object) -> str:
+    if isinstance(answer, list) and len(answer) == 1:
+        [answer] = answer
     return f"\n{name} = {pformat(answer, sort_dicts=False)}"
 
 

@@ -12,30 +12,54 @@ SETUP_CALL = re.compile(r"^homework = ol\.homework\(", re.MULTILINE)
 NOT_INSTALLED = "Not installed where this was graded:"
 
 _IMPORT = re.compile(
-    r"^(?:import (\w+)[\w.]*(?: as \w+)?|from (\w+)[\w.]* import [\w ,*]+)(?= *(?:#.*)?$)",
+    r"^(?:import (\w++)[\w.]*+(?: as \w++)?|from (\w++)[\w.]*+ import [\w ,*]++)(?= *(?:#.*)?$)",
     re.MULTILINE,
 )
 _TYPED_ID = re.compile(r"""^student_id *= *(["'])([^\\\n]*?\w[^\\\n]*?)\1""", re.MULTILINE)
 _WORDS = re.compile(r"(?:\b[^\W\d_]{1,30}[,.;:]? ){7}")
+# What a code formatter or a comment changes.
+_LAYOUT = re.compile(r"""(?<!\S)#.*|[\s"',()]""")
 _LONGEST_LINE = 500
 _LONGEST_PARSED = 100_000
 
 
-def stubs(code: str, name: str) -> list[re.Match[str]]:
-    """Each `name = ...`, or a sentence's dictionary with every slot still empty."""
+def _stub(name: str) -> re.Pattern[str]:
+    """`name = ...`, or a sentence's dictionary with every slot still empty."""
     empty = r"""(?:\.\.\.|\{\n(?: *"[^"\n]*": \.\.\.,.*\n)+\})"""
-    return list(re.finditer(rf"^{name} = {empty} *(?:#.*)?$", code, re.MULTILINE))
+    return re.compile(rf"^{name} = {empty} *(?:#.*)?$", re.MULTILINE)
+
+
+def without_late_stubs(code: str, name: str, is_answered: bool) -> str:
+    """The code without any stub that comes after an answer, and so would wipe it."""
+    first = _stub(name).search(code)
+    if first is None:
+        return code
+    start = 0 if is_answered or assigns(code[: first.start()], name) else first.end()
+    return code[:start] + _stub(name).sub("", code[start:])
 
 
 def assigns(code: str, name: str, *, afresh: bool = False) -> bool:
     """Whether the code gives `name` a value. `afresh` leaves out one made from its old value."""
     if name not in code:
         return False
-    for stub in stubs(code, name):
-        code = code.replace(stub[0], "")
     target = re.compile(rf"[ \t]*(?:\w+, *)*{name}(?:, *\w+)* *(?::[^=]*)?=(?!=)(.*)")
-    values = [found[1] for line in code.splitlines() if (found := target.match(line))]
+    lines = _stub(name).sub("", code).splitlines()
+    values = [found[1] for line in lines if (found := target.match(line[:_LONGEST_LINE]))]
     return bool(values) and not (afresh and re.search(rf"""(?<![\w."']){name}\b""", values[0]))
+
+
+def missing_from(given: str, theirs: str) -> str:
+    """The part of a given cell to put back. A step that they kept must not run twice."""
+    tree, kept = _parse(_without_magics(given)), _LAYOUT.sub("", theirs)
+    if tree is None:
+        return given
+    lines, steps = given.splitlines(), []
+    for statement in tree.body:
+        step = "\n".join(lines[statement.lineno - 1 : statement.end_lineno])
+        is_harmless = isinstance(statement, ast.Import | ast.ImportFrom)
+        if is_harmless or _LAYOUT.sub("", step) not in kept:
+            steps.append(step)
+    return "\n".join(dict.fromkeys(steps))
 
 
 def checks(code: str, name: str) -> bool:
@@ -47,7 +71,11 @@ def without_fences(text: str) -> str:
 
 
 def is_python(code: str) -> bool:
-    return _parse(re.sub(r"(?m)^[%!].*", "", code)) is not None
+    return _parse(_without_magics(code)) is not None
+
+
+def _without_magics(code: str) -> str:
+    return re.sub(r"(?m)^[%!].*", "", code)
 
 
 def is_prose(code: str) -> bool:

@@ -1,0 +1,76 @@
+import csv
+import json
+
+import nbformat
+import pytest
+from bs4 import BeautifulSoup
+from nbgrader.api import Gradebook
+from typer.testing import CliRunner
+
+from oddslab.cli import app
+from oddslab.tutor.mistakes import catalogue
+
+# The written answer's share of its points. Anyone else's is full.
+THIN = {"Capybara", "Heron", "Jackal"}
+UNFINISHED = {
+    **dict.fromkeys(["Koala", "Lemur", "Marmot"], "needs_marking"),
+    "Narwhal": "not_graded",
+    "Ocelot": "missing",
+}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    result = CliRunner().invoke(app, ["demo", str(folder)], catch_exceptions=False)
+    assert (result.exit_code, "report.html" in result.output) == (0, True)
+    return folder
+
+
+def rows(path):
+    with path.open(encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def test_each_student_loses_the_points_for_their_mistakes_and_is_told_which(demo):
+    planted = json.loads((demo / "planted_mistakes.json").read_bytes())
+    assert len({mistake for own in planted.values() for mistake in own.values()}) >= 8
+    cells = nbformat.read(demo / "release/hw1/hw1.ipynb", 4).cells
+    tags = [c.metadata.nbgrader for c in cells if c.metadata.get("nbgrader", {}).get("grade")]
+    points = {tag.grade_id.removeprefix("check_"): tag.points for tag in tags if not tag.solution}
+    written = sum(tag.points for tag in tags if tag.solution)
+    grades = rows(demo / "results/hw1/grades.csv")
+    assert len(grades) == 15
+    for row in grades:
+        surname = row["name"].partition(",")[0]
+        assert row["status"] == UNFINISHED.get(surname, "graded")
+        if row["status"] in ("not_graded", "missing"):
+            assert row["auto_score"] == row["score"] == ""
+            continue
+        mistakes = planted[row["name"]]
+        automatic = sum(n for name, n in points.items() if name not in mistakes)
+        assert float(row["auto_score"]) == automatic
+        total = automatic + written * (surname not in THIN)
+        assert row["score"] == ("" if surname in UNFINISHED else f"{total:g}")
+        with Gradebook(f"sqlite:///{demo / 'gradebook.db'}") as book:
+            assert book.find_submission("hw1", row["student_id"]).code_score == automatic
+
+        page = (demo / "results/hw1/feedback" / f"{row['student_id']}.html").read_bytes()
+        text = BeautifulSoup(page, "html.parser").text
+        assert text.count("It looks as if you") == len(mistakes)
+        for mistake in mistakes.values():
+            assert catalogue()[mistake].did.replace("*", "").replace("`", "") in text
+
+
+def test_the_file_for_canvas_has_only_the_final_marks(demo):
+    final = {
+        r["student_id"]: r["score"] for r in rows(demo / "results/hw1/grades.csv") if r["score"]
+    }
+    imported = rows(demo / "results/hw1/canvas-import.csv")
+    assert {row["ID"]: row["hw1 (7001)"] for row in imported if row["ID"]} == final
+
+
+def test_it_leaves_a_folder_in_use_alone(tmp_path):
+    (tmp_path / "mine.txt").touch()
+    assert "is in use" in CliRunner().invoke(app, ["demo", str(tmp_path)]).output
+    assert [path.name for path in tmp_path.iterdir()] == ["mine.txt"]
