@@ -20,7 +20,13 @@ def draw_crowd(axes: Axes, counts: Sequence[int], labels: Sequence[str], rows: i
         these = slice(start, start + count)
         size = 55 if marker == "D" else 80
         axes.scatter(
-            across[these], row[these], size, fill, marker, edgecolors=edge, label=f"{count} {label}"
+            across[these],
+            row[these],
+            size,
+            fill,
+            marker=marker,
+            edgecolors=edge,
+            label=f"{count} {label}",
         )
         start += count
     axes.set(xlim=(0, 1), ylim=(rows - 0.4, -0.6))

@@ -50,12 +50,7 @@ def odds(chance: Group | float) -> Numeric:
         recipe = "If the probability is p, the share without the outcome is 1 − p. Divide."
     return Numeric(
         p / (1 - p),
-        {
-            "odds-is-prob": p,
-            "odds-against": (1 - p) / p,
-            "odds-wrong-way": p / (1 + p),
-            "odds-is-log-odds": log(p / (1 - p)),
-        },
+        _odds_slips(p),
         rounded=rounded_early(lambda p: p / (1 - p), p),
         within=ODDS,
         hints=["Odds compare those who have the outcome with those who don't.", recipe],
@@ -65,11 +60,11 @@ def odds(chance: Group | float) -> Numeric:
 
 def odds_in_each(groups: Sequence[Group]) -> Numeric:
     """The odds in several groups, in order."""
-    each = [odds(group) for group in groups]
+    slips = [_odds_slips(group.risk) for group in groups]
     fractions = [f"{group.events:,} / {group.others:,} = {group.odds:#.3g}" for group in groups]
     return Numeric(
         [group.odds for group in groups],
-        {name: [one.mistakes[name] for one in each] for name in each[0].mistakes},
+        {name: [one[name] for one in slips] for name in slips[0]},
         rounded=[[round(group.odds, 2) for group in groups]],
         within=ODDS,
         hints=[
@@ -168,3 +163,12 @@ def expected_count(log_odds: float, total: int) -> Numeric:
         hints=["Which of the three scales is a share of the whole group?", *chance.hints],
         working=f"{chance.working} Out of {total:,} people, that is about {total * p:,.0f}.",
     )
+
+
+def _odds_slips(p: float) -> dict[str, float]:
+    return {
+        "odds-is-prob": p,
+        "odds-against": (1 - p) / p,
+        "odds-wrong-way": p / (1 + p),
+        "odds-is-log-odds": log(p / (1 - p)),
+    }
