@@ -15,6 +15,12 @@ from oddslab.tutor.kinds.binary import (
     table_intercept,
     table_slope,
 )
+from oddslab.tutor.kinds.case_control import (
+    case_control_odds_ratio,
+    matched_odds_ratio,
+    matched_pairs_odds_ratio,
+    population_risk,
+)
 from oddslab.tutor.kinds.chances import (
     count_without,
     expected_count,
@@ -37,6 +43,14 @@ from oddslab.tutor.kinds.continuous import (
     rescaled_odds_ratio,
 )
 from oddslab.tutor.kinds.groups import Group, groups
+from oddslab.tutor.kinds.interactions import (
+    crossing_point,
+    interaction_statistic,
+    printed_interaction_odds_ratio,
+    printed_interaction_standard_error,
+    ratio_of_odds_ratios,
+    ratio_of_odds_ratios_interval,
+)
 from oddslab.tutor.kinds.intervals import (
     interval_sentence,
     interval_verdict,
@@ -54,6 +68,23 @@ from oddslab.tutor.kinds.levels import (
     printed_level_odds_ratio,
     printed_level_standard_error,
 )
+from oddslab.tutor.kinds.logs import (
+    aic_difference,
+    interval_for_factor,
+    odds_ratio_for_factor,
+    odds_ratio_from_doubling,
+)
+from oddslab.tutor.kinds.marginal import (
+    excess_risk,
+    fitted_population,
+    marginal_odds_ratio,
+    mixed_population,
+    poisson_interval,
+    standardised_difference,
+    standardised_ratio,
+    standardised_risk,
+    standardised_sentence,
+)
 from oddslab.tutor.kinds.models import (
     interval,
     log_odds_ratio,
@@ -67,6 +98,14 @@ from oddslab.tutor.kinds.risks import (
     risk_after,
     risk_difference_after,
     risk_ratio_after,
+)
+from oddslab.tutor.kinds.sparse import (
+    clustered_interval,
+    curved_odds_ratio,
+    firth_interval,
+    firth_odds_ratio,
+    rows_dropped,
+    standard_error_without_copies,
 )
 from oddslab.tutor.kinds.tables import risk_difference, risk_ratio, table_cells, table_odds_ratio
 from oddslab.tutor.kinds.wording import odds_ratio_sentence, percent_change, words

@@ -1,0 +1,107 @@
+import pandas as pd
+
+import oddslab as ol
+from oddslab.tutor import kinds as ask
+
+MISSED = {
+    0: [2, 3, 3, 4, 5, 5, 6, 7, 7, 8, 9, 10, 10, 11, 12, 13, 14, 15, 17, 19],
+    1: [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 8, 9, 10, 12, 13, 15, 17],
+}
+
+
+def questions():
+    tumours, survey = ol.load("endometrial"), ol.load("nhanes_adults")
+    fuller = ol.fit(
+        "high_grade ~ neovascularization + pulsatility_index + endometrium_height",
+        tumours,
+        method="firth",
+    )
+    _, slope, bend = ol.fit("obese ~ age + I(age ** 2)", survey).coefficients
+    with_income = ol.fit("arthritis ~ insured + income_poverty_ratio", survey)
+    adjusted = ask.compare(with_income, "insured", "Yes", "No")
+    everyone = ask.compare(ol.fit("arthritis ~ insured", survey), "insured", "Yes", "No")
+    patients = pd.DataFrame(
+        [
+            (20 * reminder + clinic, reminder, int(patient < count))
+            for reminder, counts in MISSED.items()
+            for clinic, count in enumerate(counts)
+            for patient in range(25)
+        ],
+        columns=["clinic", "reminder", "missed"],
+    )
+    arms = ask.groups(patients, "reminder", outcome="missed")
+    robust = ol.fit("missed ~ reminder", patients, cluster="clinic")
+
+    return {
+        "more_steps": ask.Choice(
+            {
+                "It would stay close to where it is now": "separation-settles",
+                "It would keep growing, with no limit": ask.RIGHT,
+                "It would fall back to a sensible value": "separation-settles",
+            },
+            hints=[
+                "With one binary predictor, the model aims at the table's own odds ratio.",
+                "What are the odds of a high grade in the top row?",
+            ],
+            working="The odds in the top row are 13 / 0. No finite odds ratio is large enough.",
+        ),
+        "moved_or": ask.table_odds_ratio(ask.Group(12, 13), ask.Group(17, 66)),
+        "second_move": ask.Choice(
+            {
+                "It falls by about 1 part in 79": "sparse-one-in-many",
+                "It falls by about 1 part in 13": "sparse-one-in-many",
+                "It falls by a little over half": ask.RIGHT,
+            },
+            hints=[
+                "Only the top row changes. What were its odds after the first move?",
+                "Compare 12 / 1 with the odds after a second move.",
+            ],
+            working="The top row's odds go from 12 / 1 to 11 / 2, as its smallest cell doubles.",
+        ),
+        "rash_or": ask.firth_odds_ratio(ask.Group(0, 20), ask.Group(5, 24)),
+        "adjusted_limits": ask.firth_interval(
+            ask.compare(fuller, "neovascularization", "Present", "Absent")
+        ),
+        "what_to_write": ask.Choice(
+            {
+                "New vessels go with 76 times the odds, so the size is now settled": "ci-sparse",
+                "The Wald p-value is large, so there is no sign of a link": "separation-wald",
+                "New vessels could not be modelled, so we left them out": "separation-drop",
+                "New vessels go with much higher odds, but we can't say how much": ask.RIGHT,
+            },
+            hints=[
+                "Read both ends of the interval from `firth_model`.",
+                "Do the two ends agree about the direction? Do they agree about the size?",
+            ],
+            working="Even the lower limit is about 9, but the upper one is about a thousand times "
+            "that. Give the counts, the penalised estimate and its interval, and name the method.",
+        ),
+        "late_or": ask.curved_odds_ratio(slope, bend, 75, 65),
+        "spline_row": ask.Choice(
+            {
+                "Nobody: the four terms have a meaning only together": ask.RIGHT,
+                "Two young adults whose ages are one year apart": "spline-term-as-or",
+                "The youngest quarter of the adults with all the rest": "spline-term-as-or",
+            },
+            hints=[
+                "An exponentiated coefficient compares two people who differ in that column alone.",
+                "All four columns are calculated from age. What happens to them when age changes?",
+            ],
+            working="A change of age moves several of the columns at once, so no two people "
+            "differ by 1 in the first and by nothing in the others.",
+        ),
+        "left_out": ask.rows_dropped(survey, with_income),
+        "same_rows_or": ask.odds_ratio(adjusted.under("insured"))
+        .also({"different-rows": everyone.odds_ratio, "adjusted-for-crude": adjusted.odds_ratio})
+        .but(
+            hints=[
+                "List the three columns in the formula of `with_income` as the `subset`.",
+                'Fit `"arthritis ~ insured"` to those rows, and exponentiate the slope.',
+            ]
+        ),
+        "clinic_limits": ask.clustered_interval(
+            ask.compare(robust, "reminder", 1, 0), arms[1], arms[0]
+        ),
+        "paper_se": ask.standard_error_from_interval(12, 1.5, 96),
+        "reminded_risk": ask.risk_after(0.66, baseline_risk=0.6),
+    }
