@@ -12,7 +12,7 @@ from functools import cached_property
 from typing import Any
 
 from nbgrader import api
-from nbgrader.utils import is_grade, is_locked, is_solution, setenv
+from nbgrader.utils import is_grade, is_locked, is_solution
 from sqlalchemy import delete, insert, select, update
 
 from oddslab.grading.course import Course, CourseError, read_json, write_json
@@ -47,10 +47,10 @@ class Entry:
 def open_book(course: Course, homework: str) -> Iterator["Book"]:
     directory = course.directory()
     # To make a gradebook nbgrader runs `alembic`, which only an activated environment finds.
-    path = os.pathsep.join([sysconfig.get_path("scripts"), os.environ.get("PATH", "")])
-    with setenv(PATH=path):
-        gradebook = api.Gradebook(directory.db_url, directory.course_id)
-    with gradebook:
+    scripts = sysconfig.get_path("scripts")
+    if scripts not in os.get_exec_path():
+        os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
+    with api.Gradebook(directory.db_url, directory.course_id) as gradebook:
         yield Book(course, homework, gradebook)
 
 
