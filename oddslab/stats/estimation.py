@@ -75,6 +75,8 @@ def _search(
             likelihood = (Firth if firth else Binomial)(columns, events, totals)
         else:
             likelihood = Conditional(columns, events, sets)
+        if isinstance(likelihood, Firth) and round_ == 0:
+            position = _best_start(likelihood)
         position, height, settled = climb(likelihood, position, axes, steps=_STEPS)
         sizes, turn = np.linalg.eigh(likelihood.information(position))
         sharp = settled and sizes[0] > 1e-5 * sizes[-1]
@@ -90,6 +92,15 @@ def _search(
         rescale = turn / np.sqrt(sizes.clip(1e-12 * sizes[-1]))
         basis, position = basis @ rescale, np.linalg.solve(rescale, position)
     return []
+
+
+def _best_start(firth: Firth) -> np.ndarray:
+    """An outlying row can give Firth's likelihood several peaks. Try some starts along the way
+    to the unpenalised fit, and keep the highest peak."""
+    plain, axes = Binomial(firth.matrix, firth.events, firth.totals), np.eye(firth.matrix.shape[1])
+    starts = [climb(plain, np.zeros(len(axes)), axes, steps=steps)[0] for steps in (0, 4, 12)]
+    peaks = [climb(firth, start, axes, steps=100, exact=False) for start in starts]
+    return max(peaks, key=lambda peak: peak[1])[0]
 
 
 def cluster_root(peak: Peak, clusters: np.ndarray) -> np.ndarray:

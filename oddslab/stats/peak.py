@@ -42,15 +42,17 @@ class Peak:
             visited[distance], height, _ = climb(self.likelihood, start, free, exact=False)
             return float(np.sqrt(max(0, 2 * (self.height - height))))
 
-        def limit(side: int) -> float:
-            inner, outer = 0.0, side * target
+        def limit(inner: float, outer: float) -> float:
             while drop(outer) < target:
                 inner, outer = outer, outer * 1.5
             distance = brentq(lambda at: drop(at) - target, inner, outer, xtol=1e-8)
             return estimate + distance * error
 
-        low, high = limit(-1), limit(1)
-        return np.array([estimate, low, high, 2 * special.ndtr(-drop(-estimate / error))])
+        low, high, null = limit(0, -target), limit(0, target), -estimate / error
+        if drop(null) < target and not low <= 0 <= high:
+            # Firth's likelihood can rise again near zero. The interval must agree with the test.
+            low, _, high = sorted([low, high, limit(null, 1.05 * null)])
+        return np.array([estimate, low, high, 2 * special.ndtr(-drop(null))])
 
 
 def climb(

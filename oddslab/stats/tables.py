@@ -11,6 +11,7 @@ from scipy import special
 
 from oddslab.stats.cells import count_cells
 from oddslab.stats.estimates import Estimate, critical_value, interval_name, wald, wald_ratio
+from oddslab.stats.table_limits import exact_limits, profile_limits
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,9 +95,9 @@ class TwoByTwo:
             log_ratio = np.log(cells[0, 0] * cells[1, 1]) - np.log(cells[0, 1] * cells[1, 0])
             numbers = wald_ratio(log_ratio, (1 / cells).sum(), level)
         if method == "profile":
-            numbers[1:] = _profile(cells, level)
+            numbers[1:] = profile_limits(cells, level)
         elif method == "exact":
-            numbers[1:] = self._exact(level)[1:]
+            numbers[1:] = exact_limits(self.cells, level)[1:]
         fix = " Use ci='exact' for a limit, or correction=0.5." if method == "Wald" else ""
         return self._estimate("odds ratio", numbers, level, method, correction, fix)
 
@@ -104,7 +105,9 @@ class TwoByTwo:
         """The odds ratio that R's ``fisher.test`` prints, with its exact limits."""
         critical_value(level)
         self._corrected(0)
-        return self._estimate("conditional odds ratio", self._exact(level), level, "exact")
+        return self._estimate(
+            "conditional odds ratio", exact_limits(self.cells, level), level, "exact"
+        )
 
     def risk_ratio(self, level: float = 0.95, *, correction: float = 0) -> Estimate:
         """The risk in the exposed over that in the unexposed, with Wald limits on the log scale."""
@@ -138,13 +141,6 @@ class TwoByTwo:
             )
         return self.cells + float(correction)
 
-    def _exact(self, level: float) -> np.ndarray:
-        from scipy import stats
-
-        result = stats.contingency.odds_ratio(self.cells)
-        p_value = stats.fisher_exact(self.cells).pvalue
-        return np.array([result.statistic, *result.confidence_interval(level), p_value])
-
     def _estimate(
         self,
         measure: str,
@@ -177,34 +173,6 @@ class TwoByTwo:
 
     def _repr_html_(self) -> str:
         return self.to_frame().to_html(float_format="{:.4g}".format, border=0) + self._footnote()
-
-
-def _profile(cells: np.ndarray, level: float) -> np.ndarray:
-    """Profile limits and the likelihood-ratio p-value, which exist even with a zero cell.
-
-    The best fit at any odds ratio keeps the margins, so it only moves people around the table.
-    """
-    from scipy.optimize import brentq
-
-    def moved(shift: float) -> np.ndarray:
-        return cells + shift * np.array([[1, -1], [-1, 1]])
-
-    def deviance(shift: float) -> float:
-        return 2 * special.rel_entr(cells, moved(shift)).sum()
-
-    def limit(room: float) -> float:
-        if room == 0:
-            return np.nan
-        shift = brentq(
-            lambda s: deviance(s) - critical_value(level) ** 2, 0, room * (1 - 1e-15), xtol=1e-14
-        )
-        (a, b), (c, d) = moved(shift)
-        return a * d / (b * c)
-
-    low, high = limit(-cells.diagonal().min()), limit(np.fliplr(cells).diagonal().min())
-    independent = cells[0].sum() * cells[:, 0].sum() / cells.sum() - cells[0, 0]
-    p_value = special.chdtrc(1, max(0, deviance(independent)))
-    return np.array([np.nan_to_num(low), np.nan_to_num(high, nan=np.inf), p_value])
 
 
 def two_by_two(

@@ -54,6 +54,21 @@ def test_firth_adds_a_half_to_each_cell_of_a_table():
     assert ol.odds_ratios(model)["estimate"].item() == approx((10.5 * 7.5) / (0.5 * 3.5))
 
 
+def test_firth_finds_the_higher_of_two_peaks():
+    x = np.array([-3, -2, -1, -1, 0, 0, 1, 1, 2, 3, 60.0])
+    y = np.array([0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1])
+    intercept, slope = np.meshgrid(np.linspace(-1, 1, 201), np.linspace(0.001, 3, 1500))
+    risk = ol.inverse_logit(intercept[..., None] + slope[..., None] * x)
+    weight = risk * (1 - risk)
+    determinant = weight.sum(-1) * (weight @ x**2) - (weight @ x) ** 2
+    height = np.log(np.where(y, risk, 1 - risk)).sum(-1) + np.log(determinant) / 2
+    model = ol.fit("y ~ x", pd.DataFrame({"x": x, "y": y}), method="firth")
+    assert model.coefficients["x"] == approx(slope.flat[height.argmax()], abs=0.005)
+    plausible = slope[height > height.max() - 1.92]
+    assert plausible.min() < 0.01
+    assert ol.odds_ratios(model)["conf_low"].item() < np.exp(0.01)
+
+
 @pytest.mark.filterwarnings("error")
 def test_a_saturated_grouped_model_raises_no_alarm():
     groups = ol.load("breast_cancer_race_counts")

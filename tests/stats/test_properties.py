@@ -2,9 +2,10 @@
 
 import numpy as np
 import pandas as pd
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from pytest import approx
+from scipy.stats.contingency import odds_ratio
 
 import oddslab as ol
 
@@ -82,3 +83,12 @@ def test_matched_pairs_give_the_ratio_of_discordant_pairs(case_only, control_onl
     model = ol.fit("case ~ x", people.assign(pair=people.index // 2), strata="pair")
     assert ol.odds_ratios(model)["estimate"].item() == approx(case_only / control_only)
     assert model.standard_errors["x"] ** 2 == approx(1 / case_only + 1 / control_only)
+
+
+@given(st.lists(st.sampled_from([0, 1, 4, 30, 700]), min_size=4, max_size=4))
+def test_exact_limits_equal_scipy(cells):
+    square = np.reshape(cells, (2, 2))
+    assume(square.sum(axis=0).all() and square.sum(axis=1).all())
+    ours, theirs = ol.TwoByTwo.from_cells(*cells).conditional_odds_ratio(0.9), odds_ratio(square)
+    expected = [theirs.statistic, *theirs.confidence_interval(0.9)]
+    assert [getattr(ours, name) for name in LIMITS] == approx(expected, rel=1e-5)
