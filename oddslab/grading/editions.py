@@ -61,7 +61,8 @@ class Edition:
         for label, cell in self.named.items():
             if is_grade(cell):
                 name = label if is_solution(cell) else label.removeprefix("check_")
-                prompt = self.named.get(f"prompt_{name}", {}).get("source", "")
+                asked = self.named.get(f"prompt_{name}")
+                prompt = asked.source if asked else ""
                 points = float(cell.metadata.nbgrader.points)
                 items[name] = Item(name, label, points, _HEADING.sub("", prompt), is_solution(cell))
         return items

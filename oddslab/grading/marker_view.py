@@ -36,7 +36,7 @@ def marker_view(
 
 def _verdict(answer: Answer) -> NotebookNode:
     assert answer.verdict is not None
-    colour = {1: GREEN, 0: RED}.get(answer.credit, AMBER)  # type: ignore[arg-type]
+    colour = GREEN if answer.credit == 1 else RED if answer.credit == 0 else AMBER
     title = answer.verdict.outcome.capitalize()
     notice = Notice(title, f"{answer.text}\n\n{answer.verdict.message}", colour)
     data = {"text/plain": repr(notice), "text/html": without_mathjax(notice._repr_html_())}

@@ -101,8 +101,8 @@ def _with_source_edits(course: Course, homework: str, built: NotebookNode) -> No
             "master or key. Make the two agree, or move the source notebook out of its folder to "
             "start again from the master. Nothing was changed."
         ) from None
-    cells = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
-    return nbformat.from_dict(built | {"cells": cells})
+    numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
+    return nbformat.from_dict(built | {"cells": numbered})
 
 
 def _read(path: Path) -> NotebookNode:

@@ -203,7 +203,7 @@ class _Draft:
             seen.add(piece.role)
             cells.append(cell)
         names = [item.name for item in self.handout.items.values() if not item.by_hand]
-        cells.append(_code_cell(snippets.last_look(names), last_look=True))
+        cells.append(_code_cell(snippets.last_look(names)))
         numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
         metadata = {"kernelspec": _KERNEL}
         return from_dict(
@@ -237,5 +237,5 @@ class _Draft:
 
 
 def _code_cell(source: str, **notes: object) -> dict:
-    cell = {"cell_type": "code", "source": source, "outputs": [], "execution_count": None}
-    return cell | {"metadata": {"oddslab": notes}}
+    unrun: dict = {"outputs": [], "execution_count": None}
+    return unrun | {"cell_type": "code", "source": source, "metadata": {"oddslab": notes}}

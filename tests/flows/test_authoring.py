@@ -3,6 +3,7 @@
 import os
 import shutil
 from contextlib import chdir, nullcontext
+from pathlib import Path
 
 import pytest
 from typer.testing import CliRunner
@@ -67,6 +68,21 @@ def test_a_faulty_homework_is_refused_with_the_cause_and_nothing_changes(
     result = teacher.cli("release", "quiz")
     assert message in result.output
     assert (result.exit_code, contents(teacher.root)) == (1, before)
+
+
+def test_the_guides_example_is_released_and_diagnoses_a_mistake(teacher):
+    guide = (Path(__file__).parents[2] / "docs/instructors.md").read_text(encoding="utf-8")
+    for path, fence in {MASTER: "````", KEY: "```"}.items():
+        block = guide.split(f"`{path}`:")[1].split(fence)[1].partition("\n")[2]
+        (teacher.root / path).write_text(block, encoding="utf-8")
+    rows = ["drug,1"] * 600 + ["drug,0"] * 400 + ["placebo,1"] * 300 + ["placebo,0"] * 700
+    (teacher.root / "data/trial.csv").write_text("\n".join(["arm,cured", *rows]), encoding="utf-8")
+    assert teacher.cli("release", "quiz").exit_code == 0
+    ratio = "r = trial.groupby('arm').cured.mean()\ncure_or = r['drug'] / r['placebo']"
+    teacher.hand_in("ada", teacher.work("ada"))
+    teacher.hand_in("bo", teacher.work("bo", cure_or=ratio))
+    assert [row["auto_score"] for row in teacher.grade().values()] == ["2", "0"]
+    assert teacher.graded.results[1].questions[0].verdict.mistake.id == "or-is-rr"
 
 
 def test_a_spare_copy_of_the_source_is_not_handed_out(teacher):
