@@ -178,6 +178,7 @@ class Book:
     def set_name(self, student: str, name: str) -> None:
         """Formgrader lists students by name. A name that the instructor entered stays."""
         people = api.Student
+        name = name.replace("<", "‹").replace(">", "›")  # Formgrader puts it in a page unescaped.
         last, comma, first = name.partition(", ")
         first, last = (first, last) if comma else name.rpartition(" ")[::2]
         unnamed = (people.id == student, people.first_name.is_(None))

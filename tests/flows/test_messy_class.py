@@ -416,6 +416,12 @@ def test_the_system_denies_the_keys_the_gradebook_and_classmates_work(teacher):
 def test_text_stays_text_in_pages_spreadsheets_and_the_markers_notebook(teacher):
     names = {student: teacher.grades[student]["name"] for student in NAMES}
     assert names == NAMES | {"numbered": "'=HYPERLINK(1)"}
+    with teacher.gradebook() as book:
+        student = book.find_student("scripts")
+        assert (student.first_name[:2], "<" in student.first_name + student.last_name) == (
+            "李雷",
+            False,
+        )
     unsanitised = HTMLExporter(template_name="basic")
     pages = [
         unsanitised.from_filename(teacher.course.autograded("hw1", "scripts"))[0],
