@@ -27,7 +27,8 @@ R_CONFINT = """
 library(MASS)
 data <- read.csv(file("stdin"))
 model <- glm(y ~ ., binomial, data)
-cpu <- function() sum(system.time(suppressMessages(confint(model, parm = -1)))[1:2])
+slopes <- names(coef(model))[-1]
+cpu <- function() sum(system.time(suppressMessages(confint(model, slopes)))[1:2])
 cat(min(replicate(3, cpu())))
 """
 
