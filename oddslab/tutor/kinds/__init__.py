@@ -45,6 +45,7 @@ from oddslab.tutor.kinds.continuous import (
 from oddslab.tutor.kinds.groups import Group, groups
 from oddslab.tutor.kinds.interactions import (
     crossing_point,
+    interaction_sentence,
     interaction_statistic,
     printed_interaction_odds_ratio,
     printed_interaction_standard_error,
@@ -70,9 +71,11 @@ from oddslab.tutor.kinds.levels import (
 )
 from oddslab.tutor.kinds.logs import (
     aic_difference,
+    factor_sentence,
     interval_for_factor,
     odds_ratio_for_factor,
     odds_ratio_from_doubling,
+    slope_in_base,
 )
 from oddslab.tutor.kinds.marginal import (
     excess_risk,
@@ -91,6 +94,12 @@ from oddslab.tutor.kinds.models import (
     odds_ratio,
     predicted_risk,
     standard_error,
+)
+from oddslab.tutor.kinds.reporting import (
+    not_wald,
+    referee_manuscript,
+    referee_sentence,
+    results_paragraph,
 )
 from oddslab.tutor.kinds.risks import (
     number_needed_after,
