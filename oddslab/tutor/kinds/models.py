@@ -76,6 +76,7 @@ def interval(pair: Comparison, ci: Literal["wald", "profile"] | None = None) -> 
     )
     wald = wald.also(continuous.interval_mistakes(pair) | adjustment.interval_mistakes(pair))
     wald = wald.also(levels.interval_mistakes(pair))
+    wald = wald.also(interactions.interval_mistakes(pair) | logs.interval_mistakes(pair))
     profile = pair.limits("profile")
     if ci == "profile":
         return Numeric(
@@ -105,6 +106,7 @@ def predicted_risk(model: Model, person: Mapping[str, Any]) -> Numeric:
                 log_odds - model.coefficients["Intercept"]
             ).right,
         }
+        | interactions.risk_mistakes(model, person)
     ).but(hints=["Write out this person's log-odds, intercept included.", *question.hints])
 
 
