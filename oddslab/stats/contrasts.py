@@ -60,7 +60,8 @@ def contrast(
         }
         for row in range(count)
     ]
-    labels = {**shared, "comparison": [describe_pair(a, b)] * count}
+    labels = {f"at_{name}" if name == "comparison" else name: x for name, x in shared.items()}
+    labels["comparison"] = [describe_pair(a, b)] * count
     return report(model, labels, numbers, "odds ratio", ci, level, details)
 
 
@@ -88,6 +89,7 @@ def predict(
     model = as_model(model)
     require_risks(model)
     scales = {"probability": special.expit, "odds": np.exp, "logit": np.asarray}
+    scale = "logit" if scale == "log-odds" else scale
     if scale not in scales:
         raise ValueError(f"scale={scale!r} is not known. Use 'probability', 'odds' or 'logit'.")
     ci = choose_interval(model, ci or "wald", level)
