@@ -19,13 +19,15 @@ from oddslab.stats.datasets import load
 class Sample:
     """`rows` rows that are complete on `columns`, from a bundled dataset or a CSV file.
 
-    `where` maps a column to the values to keep.
+    `where` maps a column to the values to keep. If `sets` names one of `columns`, the rows that
+    share a value of it are drawn together, and `rows` counts those sets.
     """
 
     dataset: str
     columns: Sequence[str]
     rows: int
     where: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    sets: str = ""
 
 
 def normalise_id(student_id: object) -> str:
@@ -64,11 +66,28 @@ def _draw(sample: Sample, token: str, folder: Path) -> pd.DataFrame:
     for column, values in sample.where.items():
         data = data[data[column].isin(values)]
     data = data[list(sample.columns)].dropna()
-    if len(data) < sample.rows:
+    if sample.sets:
+        data = _whole_sets(data, sample)
+    elif len(data) < sample.rows:
         raise ValueError(
             f"{sample.dataset} has {len(data):,} usable rows, too few to draw {sample.rows:,}."
         )
-    data = data.head(sample.rows).reset_index(drop=True)
+    else:
+        data = data.head(sample.rows)
+    data = data.reset_index(drop=True)
     for column in data.select_dtypes("category"):
         data[column] = data[column].cat.remove_unused_categories()
     return data
+
+
+def _whole_sets(shuffled: pd.DataFrame, sample: Sample) -> pd.DataFrame:
+    if sample.sets not in shuffled:
+        raise ValueError(f"sets={sample.sets!r} must be one of the columns {list(shuffled)}.")
+    # Going by each set's first row in the file gives large and small sets the same chance.
+    first_rows = shuffled.sort_index().drop_duplicates(sample.sets).index
+    labels = shuffled.loc[shuffled.index.isin(first_rows), sample.sets]
+    if len(labels) < sample.rows:
+        raise ValueError(
+            f"{sample.dataset} has {len(labels):,} usable sets, too few to draw {sample.rows:,}."
+        )
+    return shuffled[shuffled[sample.sets].isin(labels.head(sample.rows))].sort_index()

@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import oddslab as ol
 from oddslab.content import AUTOGRADER
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.samples import Sample, draw_samples, homework_seed
@@ -53,3 +54,23 @@ def test_a_sample_can_keep_only_some_levels():
 def test_too_few_rows_are_refused():
     with pytest.raises(ValueError, match="23 usable rows"):
         draw("a", sample=Sample("challenger", ["any_damage"], 24))
+
+
+def test_matched_sets_are_drawn_whole():
+    sample = Sample("infertility", ["matched_set", "case"], 60, sets="matched_set")
+    women = draw("a", sample=sample)
+    sizes = women["matched_set"].value_counts()
+    assert len(sizes) == 60
+    assert (
+        sizes.to_dict().items()
+        <= ol.load("infertility")["matched_set"].value_counts().to_dict().items()
+    )
+    assert not women.equals(draw("b", sample=sample))
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"), [(["matched_set"], "83 usable sets"), (["case"], "one of the columns")]
+)
+def test_sets_that_cannot_be_drawn_are_refused(columns, message):
+    with pytest.raises(ValueError, match=message):
+        draw("a", sample=Sample("infertility", columns, 84, sets="matched_set"))

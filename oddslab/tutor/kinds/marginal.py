@@ -44,7 +44,7 @@ def mixed_population(
     )
 
 
-def fitted_population(pair: Comparison, outcome: str, among: str | None = None) -> Population:
+def fitted_population(pair: Comparison, among: str | None = None) -> Population:
     """The people in a model of 0/1 rows, or those of them who meet the query `among`."""
     everyone = pair.model.data
     people = everyone.query(among) if among else everyone
@@ -53,7 +53,7 @@ def fitted_population(pair: Comparison, outcome: str, among: str | None = None) 
         copies = (rows.assign(**{pair.variable: value}) for value in (pair.a, pair.b))
         return np.array([predict(pair.model, copy, scale="logit")["estimate"] for copy in copies])
 
-    observed = everyone.groupby(pair.variable, observed=True)[outcome].mean()
+    observed = everyone.groupby(pair.variable, observed=True)[pair.model.outcome].mean()
     theirs = log_odds(people)
     slips = {
         "observed-for-standardised": _pair(observed.loc[[pair.a, pair.b]]),
