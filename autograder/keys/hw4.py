@@ -13,6 +13,9 @@ def questions(adults):
         model = ol.fit(f"diabetes ~ {predictors}", adults, reference={"physically_active": "Yes"})
         return ask.compare(model, "physically_active", "No", "Yes")
 
+    def per_unit(pair, variable):
+        return ask.compare(pair.model, variable, 31, 30).odds_ratio
+
     everyone = decade(adults)
     younger, older = decade(adults[adults["age"] < 50]), decade(adults[adults["age"] >= 50])
     flattens = younger.odds_ratio > older.odds_ratio
@@ -38,7 +41,7 @@ def questions(adults):
             }
         ),
         "crude_or": ask.odds_ratio(crude).also({"adjusted-for-crude": adjusted.odds_ratio}),
-        "adjusted_or": adjusted_or.but(points=2),
+        "adjusted_or": adjusted_or.also({"other-row": per_unit(adjusted, "age")}).but(points=2),
         "adjusted_interval": ask.interval(adjusted),
         "inactive_risk": ask.predicted_risk(
             adjusted.model, {"physically_active": "No", "age": 65}
@@ -46,7 +49,8 @@ def questions(adults):
             {
                 "other-group": ask.predicted_risk(
                     adjusted.model, {"physically_active": "Yes", "age": 65}
-                ).right
+                ).right,
+                "adjust-left-out": ask.predicted_risk(everyone.model, {"age": 65}).right,
             }
         ),
         "inactivity_sentence": ask.odds_ratio_sentence(
@@ -56,7 +60,9 @@ def questions(adults):
             reference="active adults",
             adjusted=True,
         ).but(points=2),
-        "with_bmi_or": ask.odds_ratio(with_bmi).also({"adjust-left-out": adjusted.odds_ratio}),
+        "with_bmi_or": ask.odds_ratio(with_bmi).also(
+            {"adjust-left-out": adjusted.odds_ratio, "other-row": per_unit(with_bmi, "bmi")}
+        ),
         "advice": ask.Written(
             {
                 "Explains the change from crude to age-adjusted by both of age's links: "

@@ -3,10 +3,12 @@ from oddslab.tutor import kinds as ask
 
 # The published model of late-stage breast cancer.
 INTERCEPT, SLOPE, STANDARD_ERROR, CENTRE = -0.989422, 0.056965, 0.003204, 61.71
+OTHER_MODEL = ("used the Framingham model", "Which table describes the breast-cancer patients?")
 
 
 def questions():
     model = ol.fit("high_risk ~ age", ol.load("framingham_counts"), trials="total")
+    decade = ask.compare(model, "age", 60, 50)
     cancer = ask.groups(
         ol.load("breast_cancer_age_counts"), "age_group", outcome="late_stage", trials="total"
     )
@@ -15,11 +17,9 @@ def questions():
         "being {change} {size}, starting from {start}.",
         {
             "link": ask.words({"goes with": ask.RIGHT, "causes": "say-causal"}),
-            "measure": ask.words(
-                {"odds": ask.RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}
-            ),
+            "measure": ask.words({"odds": ask.RIGHT, "risk": "say-likely"}),
             "change": ask.words({"multiplied by": ask.RIGHT, "increased by": "say-increase-by"}),
-            "size": ask.odds_ratio_for_step(SLOPE, 10),
+            "size": ask.odds_ratio_for_step(SLOPE, 10).also({OTHER_MODEL: decade.odds_ratio}),
             "start": ask.words({"any age": ask.RIGHT, "the mean age only": "say-only-at-centre"}),
         },
         hints=[
@@ -43,13 +43,19 @@ def questions():
             "larger. You will work out the exact figure in this lesson.",
         ),
         "year_or": ask.odds_ratio(ask.compare(model, "age", 51, 50)),
-        "decade_or": ask.odds_ratio(ask.compare(model, "age", 60, 50)),
-        "five_year_interval": ask.interval(ask.compare(model, "age", 55, 50)).but(
+        "decade_or": ask.odds_ratio(decade),
+        "larger_ratio": ask.Choice(
+            {
+                "Smoking, whatever the starting blood pressure": "near-one-is-trivial",
+                "The 20 mmHg, whatever the starting blood pressure": ask.RIGHT,
+                "Either, depending on the starting blood pressure": "say-only-at-centre",
+            },
             hints=[
-                "For five years, the log odds ratio and its standard error are both five times "
-                "those for one year.",
-                "Go 1.96 of those standard errors down and up, and exponentiate both ends.",
-            ]
+                "The 1.03 compares two people who are only 1 mmHg apart.",
+                "Each of the 20 steps multiplies the odds by 1.03.",
+            ],
+            working="Over 20 mmHg, the odds ratio is 1.03 to the power of 20, or 1.81. An odds "
+            "ratio near 1 may only mean that its unit is small.",
         ),
         "decade_percent": ask.percent_for_step(SLOPE, 10).also(
             {("multiplied the yearly 6% by ten", "The second year's 6% is 6% of what?"): 60}
@@ -72,11 +78,9 @@ def questions():
         "slide_sentence": slide.but(working=slide.describe(slide.right_answer())),
         "obesity_reading": ask.Choice(
             {
-                "Obesity rises and then falls with age, and one slope can't show that": ask.RIGHT,
-                "Obesity is about equally common at every age, as the slope says": (
-                    "flat-slope-no-association"
-                ),
-                "Obesity falls slowly and steadily with age, as the slope says": "slope-hides-bend",
+                "Obesity rises until middle age, and then falls": ask.RIGHT,
+                "Obesity is about equally common at every age": ("flat-slope-no-association"),
+                "Obesity falls slowly and steadily with age": "slope-hides-bend",
             },
             hints=[
                 "Follow your dots from left to right. Where is the highest?",

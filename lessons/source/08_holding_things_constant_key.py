@@ -1,24 +1,35 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
+COPIED_CRUDE = ("copied the crude odds ratio", "What does the question hold constant?")
+HOSPITAL = [(ask.Group(18, 20), ask.Group(60, 80)), (ask.Group(210, 300), ask.Group(60, 100))]
+
 
 def questions():
-    small, large = (
+    _, large = (
         tuple(ask.groups(rows, "treatment", outcome="successes", trials="total").values())
         for _, rows in ol.load("kidney_stones").groupby("stone_size", observed=True)
     )
     model = ol.fit("high_risk ~ education + age", ol.load("framingham_counts"), trials="total")
-    school_or = ask.odds_ratio(
-        ask.compare(model, "education", "High school or GED", "Some high school")
+    school, some_college, college = (
+        ask.compare(model, "education", level, "Some high school")
+        for level in ("High school or GED", "Some college or vocational school", "College")
     )
-    berkeley = ol.fit("admitted ~ sex + department", ol.load("berkeley_admissions"), trials="total")
+    school_or = ask.odds_ratio(school)
+    applicants = ol.load("berkeley_admissions")
+    berkeley, from_totals = (
+        ask.compare(
+            ol.fit("admitted ~ sex + department", rows, trials="total"), "sex", "Female", "Male"
+        )
+        for rows in (applicants, applicants.eval("total = total + admitted"))
+    )
 
     return {
         "pooled_guess": ask.Choice(
             {
-                "Open surgery must have the higher success rate": "strata-bind-total",
-                "Its odds ratio must lie between those for the two sizes": "crude-between-strata",
-                "Nothing: either treatment could have the higher rate": ask.RIGHT,
+                "It is above 1, but could be any size": "strata-bind-total",
+                "It lies between those for the two sizes": "crude-between-strata",
+                "It could lie on either side of 1": ask.RIGHT,
             },
             hints=[
                 "Look at the `total` column. Did the treatments get the same mix of stones?",
@@ -27,11 +38,9 @@ def questions():
             working="Each overall rate depends on that treatment's mix of easy and hard cases.",
         ),
         "large_stones_or": ask.table_odds_ratio(*large),
-        "stones_mh": ask.mantel_haenszel([small, large]),
-        "school_or": school_or,
-        "college_interval": ask.interval(
-            ask.compare(model, "education", "College", "Some high school")
-        ).but(
+        "hospital_mh": ask.mantel_haenszel(HOSPITAL),
+        "school_or": school_or.also({"other-row": some_college.odds_ratio, COPIED_CRUDE: 0.57}),
+        "college_interval": ask.interval(college).but(
             hints=[
                 "`adjusted_model.conf_int()` gives each coefficient's limits, as log odds ratios.",
                 'Pick the row with `.loc["education[T.College]"]`, and exponentiate it.',
@@ -51,14 +60,16 @@ def questions():
             "A crude odds ratio puts that down to education.",
         ),
         "school_sentence": ask.odds_ratio_sentence(
-            school_or,
+            school_or.also({COPIED_CRUDE: 0.57}),
             outcome="`high_risk`",
             group="adults with high school or GED",
             reference="adults with some high school",
             not_reference=["all other adults"],
             adjusted=True,
         ),
-        "berkeley_or": ask.odds_ratio(ask.compare(berkeley, "sex", "Female", "Male")).but(
+        "berkeley_or": ask.odds_ratio(berkeley)
+        .also({"fit-successes-totals": from_totals.odds_ratio, COPIED_CRUDE: 0.54})
+        .but(
             hints=[
                 "Make a column of the number rejected: `total` minus `admitted`.",
                 'Fit `"admitted + rejected ~ sex + department"`, with '

@@ -14,7 +14,9 @@ _AGES = np.linspace(15, 85, 141)
 
 def controls() -> dict[str, widgets.Widget]:
     return {
-        "gap": widgets.IntSlider(0, min=-16, max=16, step=2, description="Graduates older by"),
+        "gap": widgets.IntSlider(
+            -8, min=-16, max=16, step=2, description="Graduates older by (years)"
+        ),
         "adjusted": widgets.SelectionSlider(
             options=[0.5, 0.67, 1.0, 1.5, 2.0], value=1.0, description="Odds ratio at the same age"
         ),

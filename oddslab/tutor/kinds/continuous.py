@@ -60,7 +60,8 @@ def percent_for_step(slope: float, step: float) -> Numeric:
     percent = percent_change(exp(step * slope))
     wrong = {name: 100 * (value - 1) for name, value in _step_mistakes(slope, step).items()}
     rounded = [100 * (value - 1) for value in _rounded_steps(slope, step)]
-    return percent.also(wrong | {"pct-from-beta": 100 * step * slope}).but(
+    wrong |= {"pct-from-beta": 100 * step * slope, "stops-at-odds-ratio": exp(step * slope)}
+    return percent.also(wrong).but(
         rounded=[*percent.rounded, *rounded],
         hints=["Find the odds ratio for the whole step first.", ratio.hints[1], percent.hints[1]],
         working=f"{ratio.working} {percent.working}",
@@ -75,6 +76,7 @@ def interval_for_step(slope: float, standard_error: float, step: float) -> Numer
     return interval.also(
         {name: wald_limits(step * slope, spread) for name, spread in wrong.items()}
         | {"k-ignored": [low, high], "k-times-or": [step * low, step * high]}
+        | {"percent-for-odds-ratio": [100 * (limit**step - 1) for limit in (low, high)]}
     ).but(
         rounded=[
             *interval.rounded,
@@ -97,6 +99,7 @@ def centred_risk(intercept: float, slope: float, centre: float, value: float) ->
             "centre-forgotten": expit(intercept + slope * value),
             "centre-sign": expit(intercept - rise),
             "pred-no-intercept": expit(rise),
+            "risk-times-or": expit(intercept) * exp(rise),
         }
     ).but(
         hints=[
@@ -142,6 +145,7 @@ def added_risk(pair: Comparison) -> Numeric:
             "say-points": pair.odds_ratio - 1,
             "risk-times-or": second * (pair.odds_ratio - 1),
             "percent-for-proportion": 100 * gap,
+            "stops-at-new-risk": first,
         },
         rounded=rounded_early(lambda p, q: p - q, first, second),
         within=DIFFERENCE,

@@ -25,7 +25,7 @@ _STUDIES = [
     (
         "running",
         "knee injury",
-        ("age", "older people run less, and their knees are more fragile"),
+        ("playing football", "football leads people to run, and tackles injure their knees"),
         ("cartilage wear", "running wears the cartilage, and worn knees are injured more"),
         ("visiting a sports clinic", "runners go for coaching, and the injured for treatment"),
     ),
@@ -88,8 +88,8 @@ def adjust_in_a_model(rng: random.Random) -> Problem:
 
 def report_the_output(rng: random.Random) -> Problem:
     story = tell_story(rng)
-    slope, shift = (rng.choice([-1, 1]) * rng.randint(200, 900) / 1000 for _ in range(2))
-    crude = round(slope + shift / 2, 3)
+    slope = rng.choice([-1, 1]) * rng.randint(200, 900) / 1000
+    crude = round(slope + rng.randint(100, 450) / 1000, 3)
     size = ask.odds_ratio_for_step(slope, 1).also({"crude-for-adjusted": exp(crude)})
     slots = {
         "adjustment": "holding age constant",
@@ -120,7 +120,8 @@ def report_the_output(rng: random.Random) -> Problem:
 def name_the_role(rng: random.Random) -> Problem:
     exposure, outcome, *thirds = rng.choice(_STUDIES)
     role, (variable, facts) = rng.choice(list(zip(_ROLES, thirds, strict=True)))
-    before, after = (number / 100 for number in rng.sample(range(110, 260, 15), 2))
+    # Every story's third variable would lower the odds ratio, so the figures give no clue.
+    after, before = sorted(number / 100 for number in rng.sample(range(110, 260, 15), 2))
     question = ask.Choice(
         {
             _ROLES[name]: ask.RIGHT if name == role else f"{name}-misread"
