@@ -17,26 +17,35 @@ def questions(households):
     )
     far_or, far_interval = ask.slope_odds_ratio(intercept, slope), ask.interval(pair, "wald")
     whole_sample = ("used the whole sample", "How many rows went into your fit?")
+    same_outcome = (
+        "gave the intercept for switching",
+        "What are a near household's odds of staying?",
+    )
+    other_row = (
+        "gave the new coefficient of `far`",
+        "Which households does an intercept describe?",
+    )
 
     return {
         "far_slope": ask.log_odds_ratio(pair),
         "far_or": far_or,
         "far_probability": ask.exposed_risk(intercept, slope),
-        "stayed_intercept": ask.table_intercept(stayed[1], stayed[0]),
-        "far_se": ask.table_standard_error(far, near).also(
-            {"se-one-row": model.standard_errors["Intercept"]}
+        "stayed_intercept": ask.table_intercept(stayed[1], stayed[0]).also(
+            {same_outcome: intercept, other_row: -slope}
         ),
+        "far_se": ask.table_standard_error(far, near).also(
+            {"se-of-intercept": model.standard_errors["Intercept"]}
+        ),
+        "far_z": ask.wald_z(slope, pair.standard_error),
         "far_interval": far_interval.but(points=2),
         "far_sentence": ask.interval_sentence(
             far_or,
-            # These limits are copied from the question before, which tests the choice of method.
-            far_interval.without("ci-other-method"),
-            method="Wald",
+            ask.interval(pair),
+            method=None,
             outcome="switching",
             group="far households",
             reference="near households",
         ).but(points=2),
-        "far_lr": ask.likelihood_ratio_statistic(model),
         "pilot_interval": pilot.also({whole_sample: pair.limits("profile")}),
         "pilot_conclusion": ask.interval_verdict(pilot.right_answer()),
         "households_needed": ask.sample_size(len(households), pair.standard_error, wanted=0.08),

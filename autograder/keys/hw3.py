@@ -1,3 +1,5 @@
+from scipy.special import expit
+
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
@@ -17,7 +19,10 @@ def questions(adults):
     first_step = ask.compare(model, "education", SOME_SCHOOL, LEAST)
     numbered_step = ask.compare(numbered, "step", 1, 0)
     college_school = ask.compare(model, "education", SOME_COLLEGE, SOME_SCHOOL)
-    college_or = ask.odds_ratio(college_school)
+    college_or = ask.odds_ratio(college_school).also(
+        {"level-wrong-row": ask.compare(model, "education", SOME_COLLEGE, HIGH_SCHOOL).odds_ratio}
+    )
+    school_graduate = ask.compare(model, "education", SOME_SCHOOL, GRADUATE)
 
     return {
         "first_step_or": ask.odds_ratio(first_step).also(
@@ -25,7 +30,7 @@ def questions(adults):
         ),
         "some_college_risk": ask.exposed_risk(
             *ask.coefficients(groups[SOME_COLLEGE], groups[LEAST])
-        ),
+        ).also({"level-adds-all-rows": expit(model.coefficients.iloc[:4].sum())}),
         "education_lr": ask.likelihood_ratio_statistic(model),
         "college_vs_school": college_or.but(points=2),
         "college_vs_school_se": ask.standard_error(college_school),
@@ -41,7 +46,9 @@ def questions(adults):
         ),
         "high_school_interval": ask.interval(
             ask.compare(model, "education", HIGH_SCHOOL, GRADUATE), "wald"
-        ).but(points=2),
+        )
+        .also({"level-wrong-row": school_graduate.limits("wald")})
+        .but(points=2),
         "two_ends": ask.interval_verdict(
             ask.compare(model, "education", LEAST, GRADUATE).limits("wald")
         ),

@@ -1,5 +1,3 @@
-from math import log
-
 import pandas as pd
 
 import oddslab as ol
@@ -15,7 +13,11 @@ def questions():
     small = pd.DataFrame({"arm": ["Active", "Placebo"], "events": [8, 2], "total": [40, 40]})
     rare_pair, common_pair, small_pair = map(active_against_placebo, (rare, common, small))
     profile = ask.interval(rare_pair, "profile")
+    estimate, other_se = rare_pair.log_odds_ratio, common_pair.standard_error
+    both_trials = ask.interval(active_against_placebo(trials), "wald")
     wrong_trial = ("used the rare-outcome trial", "Which trial does the question ask about?")
+    wrong_se = ("used the common-outcome trial's standard error", wrong_trial[1])
+    pooled = ("fitted both trials together", "How many patients went into your fit?")
 
     return {
         "spread_shape": ask.Choice(
@@ -34,7 +36,12 @@ def questions():
         "common_se": ask.table_standard_error(common_arms["Active"], common_arms["Placebo"]).also(
             {wrong_trial: rare_pair.standard_error}
         ),
-        "rare_wald": ask.table_interval(active, placebo).also({"ci-other-method": profile.right}),
+        "rare_wald": ask.table_interval(active, placebo).also(
+            {
+                "ci-other-method": profile.right,
+                wrong_se: ask.wald_interval(estimate, other_se).right,
+            }
+        ),
         "four_times_the_patients": ask.Choice(
             {
                 "A quarter as wide, and about 5 in 100 will miss the truth": "se-scales-with-n",
@@ -49,9 +56,17 @@ def questions():
             working="The estimates scatter half as far, and each interval reaches half as far, "
             "so the same share of them reach the truth.",
         ),
-        "rare_z": ask.wald_z(log(active.odds / placebo.odds), rare_pair.standard_error),
+        "rare_z": ask.wald_z(estimate, rare_pair.standard_error).also(
+            {wrong_se: ask.wald_z(estimate, other_se).right}
+        ),
         "common_wald": ask.interval(common_pair, "wald")
-        .also({wrong_trial: rare_pair.limits("wald")})
+        .also(
+            {
+                wrong_trial: rare_pair.limits("wald"),
+                pooled: both_trials.right,
+                "ci-of-intercept": intercept_limits(common_pair.model),
+            }
+        )
         .but(
             hints=[
                 "Copy the line that made `rare_fit`, and change the data and the name.",
@@ -60,7 +75,9 @@ def questions():
             ]
         ),
         "rare_lr": ask.likelihood_ratio_statistic(rare_pair.model),
-        "small_profile": ask.interval(small_pair, "profile").but(
+        "small_profile": ask.interval(small_pair, "profile")
+        .also({wrong_trial: profile.right})
+        .but(
             hints=[
                 'Give `ol.odds_ratios` the model and `ci="profile"`, and display the result.',
                 "The limits are in `conf_low` and `conf_high`. You can type them into a list, "
@@ -81,6 +98,11 @@ def questions():
         "cautious_risk": ask.risk_after(1.66, baseline_risk=0.2),
         "review_probability": ask.exposed_risk(-1.2, 0.7),
     }
+
+
+def intercept_limits(model):
+    row = model.coefficients["Intercept"], model.standard_errors["Intercept"]
+    return ask.wald_interval(*row).right
 
 
 def active_against_placebo(counts):

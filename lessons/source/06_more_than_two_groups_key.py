@@ -1,5 +1,7 @@
 from math import exp
 
+from scipy.special import expit
+
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
@@ -9,10 +11,14 @@ ASIAN, BLACK, WHITE = "NH Asian/Pacific Islander", "NH Black", "NH White"
 def questions():
     education = ol.fit("high_risk ~ education", ol.load("framingham_counts"), trials="total")
     college = ask.compare(education, "education", "College", "High school or GED")
+    some_college = ask.compare(
+        education, "education", "Some college or vocational school", college.b
+    )
     cancer = ol.load("breast_cancer_race_counts")
     groups = ask.groups(cancer, "race_ethnicity", outcome="late_stage", trials="total")
     model = ol.fit("late_stage ~ race_ethnicity", cancer, trials="total")
     asian_black = ask.compare(model, "race_ethnicity", ASIAN, BLACK)
+    slopes = [ask.coefficients(groups[name], groups[WHITE])[1] for name in (ASIAN, BLACK)]
 
     return {
         "how_many_coefficients": ask.coefficient_count(7),
@@ -30,15 +36,20 @@ def questions():
             "Drug B would never be compared with the placebo, and nothing would warn you.",
         ),
         "week_34_or": ask.printed_level_odds_ratio(-5.5, 3.4).also(
-            {"level-adds-all-rows": exp(3.4 + 2.8 + 2.0)}
+            {"level-adds-all-rows": exp(3.4 + 2.8 + 2.0), "level-against-neighbour": exp(3.4 - 2.8)}
         ),
-        "week_34_risk": ask.exposed_risk(-5.5, 3.4).but(
+        "week_34_risk": ask.exposed_risk(-5.5, 3.4)
+        .also({"risk-times-or": exp(3.4) * expit(-5.5)})
+        .but(
+            working="The log-odds are -5.5 + 3.4 = -2.1. The odds are 0.1225, and the risk 0.109.",
             hints=[
                 "For this baby one indicator is 1, and the others are 0. What are the log-odds?",
                 "`np.exp` gives the odds. The risk is then odds / (1 + odds).",
-            ]
+            ],
         ),
-        "college_interval": ask.interval(college).but(
+        "college_interval": ask.interval(college)
+        .also({"level-wrong-row": some_college.limits("wald")})
+        .but(
             hints=[
                 "Copy the line that made `education_fit`. In the formula, replace `education` "
                 'with `C(education, Treatment("High school or GED"))`.',
@@ -59,7 +70,9 @@ def questions():
             working="Both intervals are about a comparison with White patients. "
             "The comparison between these two groups needs an interval of its own.",
         ),
-        "asian_vs_black": ask.odds_ratio(asian_black),
+        "asian_vs_black": ask.odds_ratio(asian_black).also(
+            {"level-ratio-of-betas": slopes[0] / slopes[1]}
+        ),
         "difference_se": ask.standard_error(asian_black).but(
             hints=[
                 "The two variances are `covariances.loc[asian, asian]` and "
@@ -85,9 +98,9 @@ def questions():
         ),
         "what_it_measures": ask.Choice(
             {
-                "An inborn difference in how quickly the cancer grows": "race-as-biology",
-                "A gap between the groups, from all its causes together": ask.RIGHT,
-                "The effect of unequal treatment by doctors and clinics": "race-as-one-cause",
+                "The gap that is due to inborn differences": "race-as-biology",
+                "The gap that is due to a mixture of causes": ask.RIGHT,
+                "The gap that is due to unequal medical care": "race-as-one-cause",
             },
             hints=[
                 "List the columns in the data.",

@@ -125,7 +125,7 @@ class Numeric(Question):
         known += [(near, _ROUNDED_EARLY) for near in map(_floats, self.rounded) if self._near(near)]
         if fitting := [pair for pair in known if self._matches(answer, pair[0])]:
             return min(fitting, key=lambda pair: distance(answer, pair[0]))[1]
-        if self._near(answer) and any(matches(answer, right, figures=2) for right in rights):
+        if self._near(answer) and any(_is_coarse(answer, right) for right in rights):
             return _TOO_FEW_FIGURES
         if not all(self.within.low <= number <= self.within.high for number in answer):
             return Verdict(Outcome.OTHER, self.within.reminder)
@@ -147,6 +147,12 @@ _ROUNDED_EARLY = Verdict(
 _TOO_FEW_FIGURES = Verdict(
     Outcome.ROUNDED_EARLY, "Give at least three significant figures, or leave it unrounded."
 )
+
+
+def _is_coarse(answer: list[float], right: list[float]) -> bool:
+    """Whether each number is right to two figures or more, as in limits of 0.96 and 1.78."""
+    pairs = zip(answer, right, strict=True)
+    return all(matches([a], [b]) or matches([a], [b], figures=2) for a, b in pairs)
 
 
 def _floats(numbers: Numbers) -> list[float]:

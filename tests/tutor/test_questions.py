@@ -76,3 +76,9 @@ def test_a_sentence_follows_the_direction_of_the_sample_and_keeps_its_options():
 def test_a_choice_needs_one_right_option():
     with pytest.raises(ValueError, match="Exactly one"):
         ask.Choice({"Yes": ask.RIGHT, "No": ask.RIGHT})
+
+
+def test_limits_rounded_to_two_decimals_are_told_to_keep_more_figures():
+    limits = ask.Numeric([0.961762, 1.7758])
+    assert limits.judge([0.96, 1.78]).outcome == Outcome.ROUNDED_EARLY
+    assert limits.judge([0.96, 1.87]).outcome == Outcome.OTHER

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from math import ceil, exp, log, log10, sqrt
 from operator import truediv
 
+import numpy as np
 from scipy.special import chdtrc, ndtri
 
 from oddslab.stats.model import Model
@@ -42,7 +43,8 @@ def wald_interval(log_odds_ratio: float, standard_error: float) -> Numeric:
             "ci-variance": wald_limits(log_odds_ratio, standard_error**2),
         },
         also_right=[wald_limits(log_odds_ratio, standard_error, z=1.96)],
-        rounded=rounded_early(wald_limits, log_odds_ratio, standard_error),
+        rounded=rounded_early(wald_limits, log_odds_ratio, standard_error)
+        + rounded_early(lambda error: wald_limits(log_odds_ratio, error), standard_error),
         within=RATIO,
         hints=[
             "The standard error belongs to the log odds ratio, so work on the log scale.",
@@ -69,6 +71,7 @@ def table_standard_error(first: Group, second: Group) -> Numeric:
                 1 / first.events + 1 / first.total + 1 / second.events + 1 / second.total
             ),
             "se-added": sqrt(sum(reciprocals[:2])) + sqrt(sum(reciprocals[2:])),
+            "se-exponentiated": exp(sqrt(variance)),
         },
         rounded=rounded_early(sqrt, variance)
         + rounded_early(lambda *terms: sqrt(sum(terms)), *reciprocals),
@@ -85,9 +88,15 @@ def table_standard_error(first: Group, second: Group) -> Numeric:
 
 def table_interval(first: Group, second: Group) -> Numeric:
     """The Wald limits for the first group against the second."""
-    estimate, error = log(first.odds / second.odds), table_standard_error(first, second)
-    from_totals = wald_limits(estimate, sqrt(1 / first.total + 1 / second.total))
-    return wald_interval(estimate, *error.right_answer()).also({"ci-totals": from_totals})
+    ratio, (error,) = first.odds / second.odds, table_standard_error(first, second).right_answer()
+    return wald_interval(log(ratio), error).also(
+        {
+            "ci-totals": wald_limits(log(ratio), sqrt(1 / first.total + 1 / second.total)),
+            # Capped, because a huge odds ratio would overflow.
+            "ci-no-log": wald_limits(min(ratio, 600), error),
+            "log-base-10": wald_limits(log10(ratio), error),
+        }
+    )
 
 
 def reversed_interval(low: float, high: float) -> Numeric:
@@ -177,14 +186,18 @@ def wald_z(log_odds_ratio: float, standard_error: float) -> Numeric:
 
 def likelihood_ratio_statistic(model: Model) -> Numeric:
     """For the model against one with only an intercept."""
-    gain = model.log_likelihood - model.refit("1").log_likelihood
+    baseline = model.refit("1").log_likelihood
+    gain = model.log_likelihood - baseline
+    z = (model.coefficients / model.standard_errors).drop("Intercept")
     return Numeric(
         2 * gain,
         {
             "lr-not-doubled": gain,
             "lr-sign": -2 * gain,
             "lr-is-p-value": chdtrc(len(model.coefficients) - 1, 2 * gain),
-        },
+            "lr-is-one-model": baseline,
+        }
+        | ({"lr-is-wald": z.item() ** 2} if len(z) == 1 else {}),
         hints=[
             "An `smf.logit` result holds its log-likelihood in `.llf`, and that of the model "
             "with only an intercept in `.llnull`.",
@@ -228,20 +241,26 @@ def interval_sentence(
     size: Numeric,
     limits: Numeric,
     *,
-    method: str,
+    method: str | None,
     outcome: str,
     group: str,
     reference: str,
     randomised: bool = False,
 ) -> Sentence:
-    """The sentence that reports an odds ratio with its "Wald" or "profile" limits."""
+    """The sentence that reports an odds ratio with its "Wald" or "profile" limits.
+
+    Where `limits` accepts either, `method` is None and the sentence has no slot for it.
+    """
     (ratio,), (low, high) = size.right_answer(), limits.right_answer()
+    reported = [np.round(each, 2).tolist() for each in (limits.right, *limits.also_right)]
+    methods = {"Wald": "ci-mislabelled", "profile": "ci-mislabelled"}
+    named = {"method": words({**methods, method: RIGHT})} if method else {}
     slots: dict[str, Choice | Numeric] = {
         # Two decimal places are how an odds ratio is usually reported.
         "size": size.but(also_right=[*size.also_right, round(ratio, 2)]),
         "measure": words({"odds": RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}),
-        "limits": limits.but(also_right=[*limits.also_right, [round(low, 2), round(high, 2)]]),
-        "method": words({"Wald": "ci-mislabelled", "profile": "ci-mislabelled", method: RIGHT}),
+        "limits": limits.but(also_right=[*limits.also_right, *reported]),
+        **named,
         "evidence": words(
             {"includes": RIGHT, "excludes": "ci-null-zero"}
             if low <= 1 <= high
@@ -255,11 +274,17 @@ def interval_sentence(
     }
     sentence = Sentence(
         f"Compared with {reference}, {group} had {{size}} times the {{measure}} of {outcome} "
-        "(95% interval {limits}, by the {method} method). The interval {evidence} the value for "
-        "no association. The study's design supports a claim of {claim}.",
+        + (
+            "(95% interval {limits}, by the {method} method)"
+            if method
+            else "(95% interval {limits})"
+        )
+        + ". The interval {evidence} the value for no association. "
+        "The study's design supports a claim of {claim}.",
         slots,
         hints=[
-            "Give the limits as a list, with the lower one first. Which method made them?",
+            "Give the limits as a list, with the lower one first."
+            + (" Which method made them?" if method else ""),
             "Which odds ratio means no association? Did anyone assign people to the groups?",
         ],
     )
