@@ -71,7 +71,7 @@ def test_a_faulty_homework_is_refused_with_the_cause_and_nothing_changes(
 
 
 def test_the_guides_example_is_released_and_diagnoses_a_mistake(teacher):
-    guide = (Path(__file__).parents[2] / "docs/instructors.md").read_text(encoding="utf-8")
+    guide = (Path(__file__).parents[2] / "docs/authoring.md").read_text(encoding="utf-8")
     for path, fence in {MASTER: "````", KEY: "```"}.items():
         block = guide.split(f"`{path}`:")[1].split(fence)[1].partition("\n")[2]
         (teacher.root / path).write_text(block, encoding="utf-8")
