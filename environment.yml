@@ -5,19 +5,24 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
+  - beautifulsoup4>=4.12
   - filelock>=3.13
   - ipywidgets>=8.1
   - jinja2>=3.1
   - jupyterlab>=4.2
   - jupytext>=1.16
+  - latex2mathml>=3.77
   - markdown-it-py>=3
   - matplotlib-base>=3.9
+  - mdit-py-plugins>=0.4
   - nbgrader>=0.9.5
   - nh3>=0.2.18
   - numpy>=2
   - openpyxl>=3.1
   - pandas>=2.2
   - patsy>=1.0
+  - psutil>=5.9
+  - python-dateutil>=2.9
   - rich>=13
   - scipy>=1.13
   - seaborn-base>=0.13
