@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from string import ascii_lowercase
 from typing import Any, Self
 
@@ -97,6 +98,10 @@ class Numeric(Question):
         return _floats(self.right)
 
     def wrong_answers(self) -> list[tuple[Mistake, Any]]:
+        return list(self._distinct_mistakes)
+
+    @cached_property
+    def _distinct_mistakes(self) -> list[tuple[Mistake, Any]]:
         # Some slips change nothing, such as multiplying by a step of 1, or repeat an earlier one.
         seen, wrong = [self.right_answer()], []
         for name, numbers in self.mistakes.items():

@@ -1,7 +1,7 @@
 """Two people under one model: what every question about a model's odds ratio is declared from."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from math import exp, sqrt
 from typing import Any
@@ -24,11 +24,14 @@ class Comparison:
     a: Any
     b: Any
     at: Mapping[str, Any]
+    _rows: dict[Any, pd.Series] = field(default_factory=dict, init=False, compare=False)
 
     def row(self, value: Any) -> pd.Series:
         """The design row of someone with this value. Variables that cancel take any value."""
-        anyone = {name: self.model.data[name].iloc[0] for name in self.model.variables}
-        return self.model.design_row({**anyone, **self.at, self.variable: value})
+        if value not in self._rows:
+            person = {**self.model.design.typical, **self.at, self.variable: value}
+            self._rows[value] = self.model.design_row(person)
+        return self._rows[value]
 
     @cached_property
     def weights(self) -> pd.Series:
