@@ -9,14 +9,30 @@ def questions(adults):
     odds_ratio = obese.odds / not_obese.odds
     arthritis_or = ask.table_odds_ratio(obese, not_obese)
 
+    def risk_from(baseline):
+        # The odds ratio may be given to three figures, so what follows from that is right too.
+        from_reported = ask.risk_after(float(f"{odds_ratio:.3g}"), baseline_risk=baseline)
+        question = ask.risk_after(odds_ratio, baseline_risk=baseline)
+        return question.also({"risk-carries-rr": baseline * obese.risk / not_obese.risk}).but(
+            also_right=[from_reported.right]
+        )
+
     return {
         "arthritis_table": ask.table_cells(obese, not_obese),
-        "risk_with_obesity": ask.risk(obese).also({"other-group": not_obese.risk}),
+        "risk_with_obesity": ask.risk(obese).also(
+            {
+                "other-group": not_obese.risk,
+                "risk-of-cases": obese.events / (obese.events + not_obese.events),
+                "risk-of-everyone": obese.events / len(adults),
+            }
+        ),
         "log_odds_without_obesity": ask.log_odds(not_obese).also(
             {"other-group": ask.log_odds(obese).right}
         ),
         "arthritis_rd": ask.risk_difference(obese, not_obese),
-        "times_as_likely": ask.risk_ratio(obese, not_obese),
+        "times_as_likely": ask.risk_ratio(obese, not_obese).also(
+            {"rr-of-counts": obese.events / not_obese.events}
+        ),
         "arthritis_or": arthritis_or.but(points=2),
         "arthritis_sentence": ask.odds_ratio_sentence(
             arthritis_or,
@@ -24,8 +40,8 @@ def questions(adults):
             group="adults with obesity",
             reference="adults without obesity",
         ).but(points=2),
-        "older_risk": ask.risk_after(odds_ratio, baseline_risk=0.55),
-        "younger_risk": ask.risk_after(odds_ratio, baseline_risk=0.06),
+        "older_risk": risk_from(0.55),
+        "younger_risk": risk_from(0.06),
         "more_misleading": ask.Choice(
             {
                 "The older people's service": ask.RIGHT,

@@ -30,9 +30,9 @@ def questions():
         "college_log_odds": ask.log_odds(college).also({"other-group": ask.log_odds(school).right}),
         "which_scale": ask.Choice(
             {
-                "Odds, but neither of the others": "log-odds-capped",
-                "Log-odds, but neither of the others": "odds-capped",
-                "Any one of the three scales": "prob-above-one",
+                "Odds, but not probability or log-odds": "log-odds-capped",
+                "Log-odds, but not probability or odds": "odds-capped",
+                "Any of probability, odds and log-odds": "prob-above-one",
                 "Odds or log-odds, but not probability": ask.RIGHT,
             },
             hints=[

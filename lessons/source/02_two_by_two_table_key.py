@@ -11,13 +11,17 @@ def questions():
     education = ask.groups(
         ol.load("framingham_counts"), "education", outcome="high_risk", trials="total"
     )
-    college, some_school = education["College"], education["Some high school"]
+    low_cd4, high_cd4 = cd4["Below 250"], cd4["250 or more"]
+    college = education["College"]
+    vs_high_school = ask.table_odds_ratio(college, education["High school or GED"])
+    vs_some_school = ask.table_odds_ratio(college, education["Some high school"])
+    vs_some_college = ask.table_odds_ratio(college, education["Some college or vocational school"])
     obesity_or = ask.table_odds_ratio(women, men)
 
     return {
         "obesity_table": ask.table_cells(women, men),
         "obesity_rd": ask.risk_difference(women, men),
-        "obesity_rr": ask.risk_ratio(women, men),
+        "obesity_rr": ask.risk_ratio(women, men).also({"rr-of-counts": women.events / men.events}),
         "where_or_falls": ask.Choice(
             {
                 "Between 1 and the risk ratio": "or-nearer-one",
@@ -38,9 +42,9 @@ def questions():
         ),
         "after_transposing": ask.Choice(
             {
-                "Neither the odds ratio nor the risk ratio changes": "transpose-keeps-rr",
+                "The odds ratio and the risk ratio both stay the same": "transpose-keeps-rr",
                 "The odds ratio stays the same, and the risk ratio changes": ask.RIGHT,
-                "The odds ratio becomes 1 divided by what it was": "transpose-inverts-or",
+                "The odds ratio turns upside down, to 1 over what it was": "transpose-inverts-or",
             },
             hints=[
                 "Transposing exchanges b and c, and leaves a and d where they are.",
@@ -48,10 +52,27 @@ def questions():
             ],
             working="Exchanging b and c leaves ad / bc alone, but gives each risk a new total.",
         ),
-        "cd4_or": ask.table_odds_ratio(cd4["Below 250"], cd4["250 or more"]),
-        "college_vs_high_school": ask.table_odds_ratio(college, education["High school or GED"]),
-        "college_vs_some_school": ask.table_odds_ratio(college, some_school),
-        "reversed_percent": ask.percent_change(some_school.odds / college.odds),
-        "men_log_odds": ask.log_odds(men),
+        "cd4_or": ask.table_odds_ratio(low_cd4, high_cd4)
+        .also({"cells-totals": ask.risk_ratio(high_cd4, low_cd4).right})
+        .but(
+            hints=[
+                "`total` includes those who responded. How many in each group did not?",
+                "Find each group's odds: those who responded, divided by those who didn't.",
+                "Divide one odds by the other, with Below 250 on top.",
+            ]
+        ),
+        "college_vs_high_school": vs_high_school.also({"other-reference": vs_some_school.right}),
+        "college_vs_some_school": vs_some_school.also({"other-reference": vs_some_college.right}),
+        # The lesson prints 0.751 and 25% just above this task.
+        "reversed_percent": ask.percent_change(1 / vs_some_school.right)
+        .also({("kept the same percentage", "Lower than whose odds? Higher than whose?"): 25})
+        .but(
+            also_right=[ask.percent_change(1 / 0.751).right],
+            hints=[
+                "First find the odds ratio with Some high school on top, and College below.",
+                "Subtract 1 from that ratio, and multiply by 100.",
+            ],
+        ),
+        "men_log_odds": ask.log_odds(men).also({"other-group": ask.log_odds(women).right}),
         "missed_probability": ask.probability_from_odds(0.6),
     }

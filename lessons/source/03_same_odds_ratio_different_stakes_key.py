@@ -8,6 +8,13 @@ def questions():
         for _, trial in ol.load("two_trials_counts").groupby("scenario", observed=True)
     )
     ercp = ask.groups(ol.load("indomethacin_trial"), "arm", outcome="pancreatitis")
+    trial_or = ask.table_odds_ratio(ercp["Indomethacin"], ercp["Placebo"])
+    rare_nnt, common_nnt, ercp_nnt = (
+        ask.number_needed_to_treat(trial[drug].risk, trial["Placebo"].risk)
+        for trial, drug in [(rare, "Active"), (common, "Active"), (ercp, "Indomethacin")]
+    )
+    local_nnt = ask.number_needed_after(0.49, baseline_risk=0.4)
+    other_trial = ("used the other trial", "Is the question about the rare outcome, or the common?")
     not_recovered = {arm: ask.Group(group.others, group.total) for arm, group in common.items()}
 
     return {
@@ -15,7 +22,7 @@ def questions():
             {
                 "The first, because its odds ratio is larger": "same-or-same-benefit",
                 "The second, because its odds ratio is nearer 1": "same-or-same-benefit",
-                "They will be close, because the odds ratios are": "same-or-same-benefit",
+                "Neither by much, as the odds ratios are close": "same-or-same-benefit",
                 "It could be either, and by a wide margin": ask.RIGHT,
             },
             hints=[
@@ -25,7 +32,9 @@ def questions():
             working="What multiplying the odds does to a probability depends on where it starts, "
             "and you have not been told that yet.",
         ),
-        "common_rd": ask.risk_difference(common["Active"], common["Placebo"]),
+        "common_rd": ask.risk_difference(common["Active"], common["Placebo"]).also(
+            {other_trial: ask.risk_difference(rare["Active"], rare["Placebo"]).right}
+        ),
         "risk_from_60": ask.risk_after(2, baseline_risk=0.6),
         "relapse_risk": ask.risk_after(0.4, baseline_risk=0.3),
         "largest_gain": ask.Choice(
@@ -41,8 +50,10 @@ def questions():
             ],
             working="It adds about 2 recoveries in 100 from 1%, 30 from 35%, and 7 from 90%.",
         ),
-        "rare_nnt": ask.number_needed_to_treat(rare["Active"].risk, rare["Placebo"].risk),
-        "mild_rr": ask.risk_ratio_after(3.21, baseline_risk=0.7),
+        "rare_nnt": rare_nnt.also({other_trial: common_nnt.right}),
+        "mild_rr": ask.risk_ratio_after(3.21, baseline_risk=0.7).also(
+            {"same-or-same-rr": ask.risk_ratio(common["Active"], common["Placebo"]).right}
+        ),
         "fair_summary": ask.Choice(
             {
                 "Both age groups, because the condition is rare in the town": "rare-overall",
@@ -58,13 +69,19 @@ def questions():
             "becomes 50%: twice as likely. The outcome must be rare in the people you describe.",
         ),
         "trial_sentence": ask.odds_ratio_sentence(
-            ask.table_odds_ratio(ercp["Indomethacin"], ercp["Placebo"]),
+            trial_or,
             outcome="pancreatitis",
             group="patients on indomethacin",
             reference="patients on placebo",
             randomised=True,
         ),
-        "local_nnt": ask.number_needed_after(0.49, baseline_risk=0.4),
+        # A learner may use the trial's own odds ratio, of which 0.49 is a rounding.
+        "local_nnt": local_nnt.also({"same-or-same-rd": ercp_nnt.also_right[0]}).but(
+            also_right=[
+                *local_nnt.also_right,
+                ask.number_needed_after(trial_or.right, baseline_risk=0.4).right,
+            ]
+        ),
         "not_recovering_or": ask.table_odds_ratio(
             not_recovered["Active"], not_recovered["Placebo"]
         ),

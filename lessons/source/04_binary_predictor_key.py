@@ -10,6 +10,8 @@ def questions():
     births["under_3000"] = (births["birth_weight_g"] < 3000).astype(int)
     low = ask.groups(births, "smoker", outcome="low_birth_weight")
     lighter = ask.groups(births, "smoker", outcome="under_3000")
+    smoking_or = ask.odds_ratio_from_rows(low["Yes"], low["No"])
+    old_outcome = ("modelled `low_birth_weight` again", "Which column is on the left of your `~`?")
     age = ask.groups(
         ol.load("breast_cancer_age_counts"), "age_group", outcome="late_stage", trials="total"
     )
@@ -49,7 +51,7 @@ def questions():
         ),
         "woman_risk": ask.exposed_risk(intercept, slope),
         "reversed_coding": ask.recoded_coefficients(intercept, slope),
-        "smoking_or": ask.odds_ratio_from_rows(low["Yes"], low["No"]),
+        "smoking_or": smoking_or,
         "late_stage_or": ask.odds_ratio_from_counts(older, younger),
         # The lesson quotes 1.875, which a learner may round up.
         "late_stage_sentence": ask.odds_ratio_sentence(
@@ -59,7 +61,11 @@ def questions():
             reference="younger patients",
             covariates="income",
         ),
-        "under_3000_or": ask.odds_ratio_from_new_outcome(lighter["Yes"], lighter["No"]),
+        "under_3000_or": ask.odds_ratio_from_new_outcome(lighter["Yes"], lighter["No"]).also(
+            {old_outcome: smoking_or.right}
+        ),
         "clinic_risk": ask.risk_after(1.875, baseline_risk=0.45),
-        "late_stage_rr": ask.risk_ratio(older, younger),
+        "late_stage_rr": ask.risk_ratio(older, younger).also(
+            {"rr-of-counts": older.events / younger.events}
+        ),
     }

@@ -13,6 +13,8 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from oddslab.stats.tables import TwoByTwo
+
 # How many numbers, the options to choose from, or a form for each slot of a sentence.
 Form: TypeAlias = int | list[str] | dict[str, "Form"]
 
@@ -85,6 +87,8 @@ def _read_numbers(value: object, count: int) -> list[float]:
 
 
 def _flatten(value: object, depth: int = 2) -> list[Any]:
+    if isinstance(value, TwoByTwo):
+        value = value.cells
     if isinstance(value, np.ndarray | pd.Series | pd.DataFrame | pd.Index):
         return list(np.asarray(value, dtype=object).ravel())
     if isinstance(value, list | tuple) and depth:

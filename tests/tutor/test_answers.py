@@ -93,3 +93,8 @@ def test_anything_is_either_refused_or_survives_the_trip_to_the_grader(value):
         except (NotAttemptedError, WrongFormError):
             continue
         assert read_answer(json.loads(json.dumps(plain, allow_nan=False)), form) == plain
+
+
+def test_our_own_table_is_read_as_its_four_cells():
+    table = ol.TwoByTwo(exposed=(7, 10), unexposed=(4, 12))
+    assert read_answer(table, 4) == [7, 3, 4, 8]

@@ -37,7 +37,8 @@ def table_slope(first: Group, second: Group) -> Numeric:
             "slope-gaussian": first.risk - second.risk,
             "log-of-prob": log(first.risk / second.risk),
             "log-base-10": (top - bottom) / log(10),
-        },
+        }
+        | ({"slope-divides-logs": top / bottom} if bottom else {}),
         rounded=rounded_early(lambda top, bottom: top - bottom, top, bottom)
         + rounded_early(log, first.odds / second.odds),
         hints=[
@@ -109,6 +110,7 @@ def exposed_risk(intercept: float, slope: float) -> Numeric:
             "pred-no-intercept": expit(slope),
             "pred-adds-after": expit(intercept) + expit(slope),
             "prob-double-expit": expit(expit(intercept + slope)),
+            "risk-times-or": expit(intercept) * exp(slope),
         }
     ).but(
         rounded=[*question.rounded, *rounded_early(lambda a, b: expit(a + b), intercept, slope)],
@@ -126,6 +128,7 @@ def recoded_coefficients(intercept: float, slope: float) -> Numeric:
             "recode-keeps-intercept": [intercept, -slope],
             "recode-keeps-slope": [intercept + slope, slope],
             "pair-swapped": [-slope, intercept + slope],
+            "recode-reciprocal": [intercept + slope, 1 / slope],
         },
         rounded=rounded_early(lambda a, b: [a + b, -b], intercept, slope),
         hints=[

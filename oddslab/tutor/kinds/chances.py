@@ -86,6 +86,7 @@ def log_odds(chance: Group | float) -> Numeric:
             "log-odds-sign": -log(odds),
             "log-of-prob": log(p),
             "log-base-10": log10(odds),
+            "logit-wrong-way": expit(p),
         },
         rounded=rounded_early(log, odds) + rounded_early(lambda p: log(p / (1 - p)), p),
         hints=["Find the odds first.", "Then take their natural logarithm, with `np.log`."],
@@ -98,7 +99,14 @@ def probability_from_odds(odds: float) -> Numeric:
     backwards = {"prob-wrong-way": odds / (1 - odds)} if odds != 1 else {}
     return Numeric(
         p,
-        {"prob-is-odds": odds, "prob-complement": 1 - p, "percent-for-proportion": 100 * p}
+        {
+            "prob-is-odds": odds,
+            "prob-complement": 1 - p,
+            "percent-for-proportion": 100 * p,
+            "prob-is-reciprocal": 1 / odds,
+            "odds-read-as-log-odds": expit(odds),
+            "missing-brackets": 2 * odds,
+        }
         | backwards,
         rounded=rounded_early(lambda odds: odds / (1 + odds), odds),
         within=PROBABILITY,
@@ -128,6 +136,7 @@ def odds_from_log_odds(log_odds: float) -> Numeric:
 
 def probability_from_log_odds(log_odds: float) -> Numeric:
     odds, p = exp(log_odds), expit(log_odds)
+    unlogged = {"log-odds-read-as-odds": log_odds / (1 + log_odds)} if log_odds != -1 else {}
     return Numeric(
         p,
         {
@@ -135,7 +144,9 @@ def probability_from_log_odds(log_odds: float) -> Numeric:
             "prob-sign": 1 - p,
             "prob-is-log-odds": log_odds,
             "percent-for-proportion": 100 * p,
-        },
+            "missing-brackets": 2 * odds,
+        }
+        | unlogged,
         rounded=rounded_early(expit, log_odds) + rounded_early(lambda o: o / (1 + o), odds),
         within=PROBABILITY,
         hints=[
@@ -160,7 +171,11 @@ def expected_count(log_odds: float, total: int) -> Numeric:
         },
         also_right=[round(total * p)],
         rounded=rounded_early(lambda p: total * p, p),
-        hints=["Which of the three scales is a share of the whole group?", *chance.hints],
+        hints=[
+            "Which of the three scales is a share of the whole group?",
+            chance.hints[-1],
+            "Multiply the probability by the number of people.",
+        ],
         working=f"{chance.working} Out of {total:,} people, that is about {total * p:,.0f}.",
     )
 
@@ -171,4 +186,5 @@ def _odds_slips(p: float) -> dict[str, float]:
         "odds-against": (1 - p) / p,
         "odds-wrong-way": p / (1 + p),
         "odds-is-log-odds": log(p / (1 - p)),
+        "missing-brackets": 0,
     }

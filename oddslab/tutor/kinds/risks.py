@@ -23,6 +23,7 @@ def risk_after(odds_ratio: float, baseline_risk: float) -> Numeric:
             "risk-half-converted": baseline_risk * odds_ratio / (1 + baseline_risk * odds_ratio),
             "risk-or-reversed": baseline_odds / (baseline_odds + odds_ratio),
             "percent-for-proportion": 100 * risk,
+            "missing-brackets": 2 * odds,
         },
         rounded=rounded_early(lambda o, r: o * r / (1 + o * r), baseline_odds, odds_ratio)
         + rounded_early(lambda o: o / (1 + o), odds),

@@ -82,6 +82,7 @@ def table_odds_ratio(first: Group, second: Group) -> Numeric:
             "or-column-shares": first.odds / everyone.odds,
             "or-difference": first.odds - second.odds,
             "or-is-one-odds": first.odds,
+            "missing-brackets": first.odds / second.events / second.others,
         },
         rounded=rounded_early(truediv, first.odds, second.odds)
         + rounded_early(lambda p, q: p / (1 - p) / (q / (1 - q)), first.risk, second.risk),

@@ -17,6 +17,7 @@ def percent_change(ratio: float) -> Numeric:
             "pct-sign": -change,
             "pct-reciprocal": 100 * (1 - 1 / ratio),
             "proportion-for-percent": ratio - 1,
+            "pct-stops-at-ratio": ratio,
         },
         rounded=rounded_early(lambda ratio: 100 * (ratio - 1), ratio),
         hints=[
@@ -66,7 +67,10 @@ def odds_ratio_sentence(
             {reference: RIGHT} | dict.fromkeys(not_reference, "say-wrong-reference")
         ),
         # Two decimal places are how an odds ratio is usually reported.
-        "size": size.but(also_right=[*size.also_right, round(ratio, 2)]),
+        "size": size.but(
+            also_right=[*size.also_right, round(ratio, 2)],
+            mistakes={**size.mistakes, "say-percent-for-ratio": round(100 * abs(ratio - 1))},
+        ),
         "claim": words(
             {"cause and effect": RIGHT, "association only": "say-too-timid"}
             if randomised
