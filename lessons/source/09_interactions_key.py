@@ -85,8 +85,8 @@ def questions():
                 "Look back at your plot of the shares killed.",
                 "At 8 mg, how many beetles does g-BHC leave for the mixture to kill?",
             ],
-            working="At 8 mg, g-BHC alone kills nine beetles in ten, so even a huge odds ratio "
-            "can add only one more.",
+            working="By the model, 8 mg of g-BHC kills nine beetles in ten, so even a huge "
+            "odds ratio can add only one more.",
         ),
         "ddt_sentence": ask.interaction_sentence(
             ask.odds_ratio(against_reference("DDT", 6)),

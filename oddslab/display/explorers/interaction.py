@@ -56,7 +56,7 @@ def draw(
 def _draw_ledger(axes: Axes, a: np.ndarray, b: np.ndarray) -> None:
     def write(row: float, cells: list[str], colour: str = "black", weight: str = "normal") -> None:
         for place, cell in zip([0.36, 0.56, 0.75, 1], cells, strict=True):
-            text = cell.replace("-", "−")
+            text = cell.replace("-", "−") if cell.startswith("-") else cell
             axes.text(place, row, text, ha="right", color=colour, weight=weight, fontsize=10)
 
     write(0, ["Term", "A", "B", "A − B"], weight="bold")
