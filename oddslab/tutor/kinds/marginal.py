@@ -33,7 +33,7 @@ def mixed_population(
     odds_ratio: float, baseline_risks: Sequence[float], sizes: Sequence[float]
 ) -> Population:
     """Strata of these sizes, which have their own baseline risks and share an odds ratio."""
-    log_odds = logit(baseline_risks) + np.log([[odds_ratio], [1]])
+    log_odds = logit(baseline_risks) + np.log([[odds_ratio], [1.0]])
     return Population(
         _pair(np.average(expit(log_odds), axis=1, weights=sizes)),
         odds_ratio,
@@ -146,7 +146,7 @@ def poisson_interval(fit: Any, term: str, logistic: Comparison) -> Numeric:
         {
             "poisson-not-robust": wald_limits(slope, fit.bse[term]),
             "or-read-as-rr": wald_limits(logistic.log_odds_ratio, logistic.standard_error),
-            "ci-not-exp": np.log(limits),
+            "ci-not-exp": np.log(limits).tolist(),
             "ci-flip-order": limits[::-1],
         },
         within=RATIO,
