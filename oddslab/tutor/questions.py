@@ -127,11 +127,13 @@ class Numeric(Question):
         if any(self._matches(answer, right) for right in rights):
             return Verdict(Outcome.RIGHT)
         known = [(wrong, Verdict.for_mistake(mistake)) for mistake, wrong in self.wrong_answers()]
-        known += [(near, _ROUNDED_EARLY) for near in map(_floats, self.rounded) if self._near(near)]
+        is_coarse = self._near(answer) and any(_is_coarse(answer, right) for right in rights)
+        nearly = _TOO_FEW_FIGURES if is_coarse else _ROUNDED_EARLY
+        known += [(near, nearly) for near in map(_floats, self.rounded) if self._near(near)]
         if fitting := [pair for pair in known if self._matches(answer, pair[0])]:
             return min(fitting, key=lambda pair: distance(answer, pair[0]))[1]
-        if self._near(answer) and any(_is_coarse(answer, right) for right in rights):
-            return _TOO_FEW_FIGURES
+        if is_coarse:
+            return nearly
         if not all(self.within.low <= number <= self.within.high for number in answer):
             return Verdict(Outcome.OTHER, self.within.reminder)
         return Verdict(Outcome.OTHER, "I don't recognise how you got this. Check each step.")
