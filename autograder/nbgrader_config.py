@@ -37,3 +37,5 @@ c.Autograde.autograde_preprocessors = [
 
 c.GenerateFeedback.exporter_class = "oddslab.grading.plugins.FeedbackPage"
 c.GenerateFeedback.preprocessors = []
+
+c.ExchangeFactory.collect = "oddslab.grading.exchange.Collect"
