@@ -11,7 +11,11 @@ from pandas.api import types
 
 def show(value: Any) -> str:
     """A value as it reads in a label: 2 for 2.0, and text without quotes."""
-    return f"{value:.10g}" if isinstance(value, float | np.floating) else str(value)
+    if not isinstance(value, float | np.floating):
+        return str(value)
+    typed = f"{value:.10g}"
+    # One that ten figures don't settle, such as a mean, was calculated and needs fewer.
+    return typed if float(typed) == value else f"{float(f'{value:.6g}'):.10g}"
 
 
 def listing(values: Iterable[Any], limit: int = 8) -> str:
