@@ -13,6 +13,7 @@ from oddslab.grading.course import Course, CourseError, digest, read_json, write
 from oddslab.grading.editions import Edition, edition_used, grade_id, load_editions
 from oddslab.grading.gradebook import Book, Mark
 from oddslab.grading.judging import judge
+from oddslab.grading.lms.notebooks import shown_id
 from oddslab.grading.marker_view import marker_view
 from oddslab.grading.records import Record, read_record, write_record
 from oddslab.grading.repair import repair
@@ -61,6 +62,7 @@ class Grader:
         notebook.metadata["oddslab"] = {
             "edition": self.editions.index(used),
             "doubt": doubt,
+            "shown_id": shown_id(submission),
             "repairs": repairs,
             "fingerprint": self.fingerprint(submission_digest),
         }

@@ -12,7 +12,6 @@ from oddslab.grading.course import digest
 from oddslab.grading.editions import SETUP, Edition, Item, grade_id
 from oddslab.grading.records import Answer, Record
 from oddslab.grading.runner import ACCIDENTS
-from oddslab.grading.snippets import NOT_INSTALLED
 from oddslab.tutor.answers import read_answer
 from oddslab.tutor.homework import ANSWER_MIME
 from oddslab.tutor.keys import BrokenKeyError, Key
@@ -62,6 +61,13 @@ def judge(executed: NotebookNode, key: Key, current: Edition, used: Edition) -> 
         work = digest(run.work.get(name), reports.get(name, {}).get("answer"))
         record.answers[name] = replace(answer, digest=work)
     run.add_accidents(record)
+    shown = executed.metadata.oddslab.shown_id
+    is_short = any(record.answers[item.name].credit != 1 for item in automatic)
+    if is_short and shown is not None and normalise_id(shown) != record.typed_id:
+        record.doubts.append(
+            f"The notebook was last run with the id “{shown[:60]}”, so any numbers that were "
+            "typed in come from another sample than the one that was marked."
+        )
     return record
 
 
@@ -123,13 +129,17 @@ class _Run:
         for cell in self.cells:
             label = grade_id(cell)
             section = re.sub("^(prompt|check)_", "", label) or section
-            for error in _outputs([cell], "error"):
-                if label or section != SETUP:
-                    self.errors.setdefault(section, error)
+            # A cell carries on after some errors. An accident, if any, is its last.
+            errors = _outputs([cell], "error")
+            if errors and (label or section != SETUP):
+                is_accident = errors[-1].ename in ACCIDENTS
+                self.errors.setdefault(section, errors[-1 if is_accident else 0])
 
     def report(self, item: Item) -> Report:
         """The one report that counts. Which it is never depends on whether it is right."""
-        places = ([self.named[item.grade_id]], [self.last_look], self.cells)
+        check = self.named[item.grade_id]
+        # A student may have typed the answer straight into a call of their own.
+        places = ([check], [self.last_look], [cell for cell in self.cells if cell is not check])
         found = [report for cells in places if (report := _last_report(cells, item.name))]
         readable = [r for r in found if "answer" in r] + [r for r in found if "problem" in r]
         return next(iter(readable + found), {})
@@ -154,8 +164,8 @@ class _Run:
             if error.ename in ACCIDENTS:
                 record.student_notes.append(f"One of your cells did not finish. {error.evalue}")
                 record.notes.append(f"A cell did not finish ({error.ename}).")
-        printed = "".join(output.text for output in _outputs(self.cells, "stream"))
-        missing = re.search(rf"{NOT_INSTALLED} (\w{{1,50}})", printed)
+        failures = " ".join(error.evalue for error in _outputs(self.cells, "error"))
+        missing = re.search(r"No module named '(\w{1,50})", failures)
         lost = [name for name in self.errors if name in record.answers]
         if missing and any(not record.answers[name].text for name in lost):
             record.doubts.append(

@@ -4,6 +4,7 @@ Their cells keep their order. All metadata is ours afterwards, so later steps ca
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from nbformat import NotebookNode, from_dict
@@ -12,9 +13,8 @@ from nbgrader.utils import is_grade, is_solution
 from oddslab.grading import snippets
 from oddslab.grading.editions import SETUP, SUMMARY, Edition, grade_id
 from oddslab.grading.inert import inert_markdown
+from oddslab.grading.lms.notebooks import KERNEL, shown_id
 from oddslab.tutor.prompts import TEXT_STUB
-
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 @dataclass(eq=False)
@@ -34,7 +34,7 @@ def repair(submission: NotebookNode, handout: Edition) -> tuple[NotebookNode, li
     for cell in submission.cells:
         draft.take(cell)
     draft.finish()
-    return draft.notebook(), list(dict.fromkeys(draft.repairs))
+    return draft.notebook(shown_id(submission) or ""), list(dict.fromkeys(draft.repairs))
 
 
 class _Draft:
@@ -42,7 +42,8 @@ class _Draft:
         self.handout = handout
         self.given = {grade_id(cell) or cell.source.strip(): cell for cell in handout.cells}
         self.fixed = {c.source.strip(): r for r, c in self.given.items() if not is_solution(c)}
-        self.lines = {line.strip() for c in handout.cells for line in c.source.splitlines()}
+        self.lines = _lines(handout.cells)
+        self.prose = _lines(cell for cell in handout.cells if cell.cell_type != "code")
         self.pieces: list[_Piece] = []
         self.repairs: list[str] = []
 
@@ -54,12 +55,15 @@ class _Draft:
             self.pieces.append(self._fresh(role))
         elif label == SETUP or (kind == "code" and snippets.SETUP_CALL.search(text)):
             self._take_setup(text)
+        elif kind == "code" and len(snippets.split_at_checks(text)) > 1:
+            self._take_code(text)
         elif label and not is_solution(self.given[label]):
             # A check goes after anything typed in it. In a prompt, that may be the answer.
             if kind == "code" and is_grade(self.given[label]):
                 self.pieces += [_Piece("", kind, text), self._fresh(label)]
             else:
-                self.pieces += [self._fresh(label), _Piece("", kind, self._new_lines(text))]
+                added = _without(text, self.prose | _lines([self.given[label]]))
+                self.pieces += [self._fresh(label), _Piece("", kind, added)]
             self.repairs.append(f"restored the edited cell {label}")
         else:
             self.pieces.append(_Piece("", kind, text, label, cell.get("attachments", {})))
@@ -67,7 +71,19 @@ class _Draft:
     def _take_setup(self, text: str) -> None:
         """Our set-up stands in for theirs, between anything that they added around it."""
         before, after = snippets.around_setup(text, self.given[SETUP].source)
-        self.pieces += [_Piece("", "code", before), self._fresh(SETUP), _Piece("", "code", after)]
+        self._take_code(before)
+        if typed := snippets.id_in_setup(text):
+            self._take_code(f"student_id = {typed!r}")
+        self.pieces.append(self._fresh(SETUP))
+        self._take_code(after)
+
+    def _take_code(self, text: str) -> None:
+        parts = snippets.split_at_checks(text)
+        for part in parts:
+            role = self.fixed.get(part.strip().replace("'", '"'))
+            self.pieces.append(self._fresh(role) if role else _Piece("", "code", part))
+        if len(parts) > 1:
+            self.repairs.append("split merged cells at their checks")
 
     def finish(self) -> None:
         self.pieces = [p for p in self.pieces if p.role or p.tag or p.text.strip() or p.pictures]
@@ -131,10 +147,11 @@ class _Draft:
         anchor = next(iter(prompts + tagged), self.pieces[-1])
         nearby = [p for p in self._own_after(anchor) if not p.tag and p.kind != "code"]
         parts = [piece for piece in free if piece in tagged or piece in nearby]
-        written = [piece for piece in parts if self._new_lines(piece.text) or piece.pictures]
+        written = [piece for piece in parts if _without(piece.text, self.lines) or piece.pictures]
         texts = [piece.text.replace(TEXT_STUB, "").strip() for piece in written]
         if not written:  # It may be anywhere, and only a person can tell.
-            texts = [self._prose(p) for p in free if not self._is_writing(p.tag)]
+            below = self.pieces[self.pieces.index(anchor) :]
+            texts = [self._prose(p, name, p in below) for p in free if not self._is_writing(p.tag)]
         text = "\n\n".join(dict.fromkeys(filter(None, texts)))
         if text and (written != tagged or len(tagged) != 1 or tagged[0].kind == "code"):
             self.repairs.append(f"gathered the written answer {name} from other cells")
@@ -150,10 +167,12 @@ class _Draft:
     def _is_writing(self, role: str) -> bool:
         return role in self.given and self.given[role].cell_type != "code"
 
-    def _prose(self, piece: _Piece) -> str:
-        text = self._new_lines(piece.text)
+    def _prose(self, piece: _Piece, name: str, is_below_the_prompt: bool) -> str:
+        text = _without(piece.text, self.lines)
         if piece.kind == "code":
-            return text if snippets.is_prose(text) else ""
+            is_among_code = is_below_the_prompt and snippets.has_sentences(text)
+            is_answer = is_among_code or snippets.assigns(text, name) or snippets.is_prose(text)
+            return text if is_answer else ""
         return re.sub(r"(?m)^#+ .*$", "", text).strip()
 
     def _disarm_stub(self, name: str) -> None:
@@ -190,11 +209,8 @@ class _Draft:
     def _fresh(self, role: str) -> _Piece:
         return _Piece(role, self.given[role].cell_type, self.given[role].source)
 
-    def _new_lines(self, text: str) -> str:
-        return "\n".join(line for line in text.splitlines() if line.strip() not in self.lines)
-
-    def notebook(self) -> NotebookNode:
-        typed_id = snippets.typed_id(piece.text for piece in self.pieces)
+    def notebook(self, last_run_as: str) -> NotebookNode:
+        typed_id = snippets.typed_id(piece.text for piece in self.pieces) or last_run_as
         cells, seen = [], set()
         for piece in self.pieces:
             cell = self._cell(piece, typed_id)
@@ -205,7 +221,7 @@ class _Draft:
         names = [item.name for item in self.handout.items.values() if not item.by_hand]
         cells.append(_code_cell(snippets.last_look(names)))
         numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
-        metadata = {"kernelspec": _KERNEL}
+        metadata = {"kernelspec": KERNEL}
         return from_dict(
             {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered}
         )
@@ -232,8 +248,16 @@ class _Draft:
         elif given and is_grade(given) and not is_solution(given):
             source = snippets.check(piece.role.removeprefix("check_"))
         else:
-            source = snippets.forgiving_imports(piece.text)
+            source = snippets.without_installs(piece.text)
         return _code_cell(source, text=piece.text)
+
+
+def _lines(cells: Iterable[NotebookNode]) -> set[str]:
+    return {line.strip() for cell in cells for line in cell.source.splitlines()}
+
+
+def _without(text: str, lines: set[str]) -> str:
+    return "\n".join(line for line in text.splitlines() if line.strip() not in lines)
 
 
 def _code_cell(source: str, **notes: object) -> dict:

@@ -4,18 +4,15 @@ import ast
 import re
 import warnings
 from collections.abc import Iterable
-from functools import lru_cache
-from importlib.util import find_spec
+from itertools import pairwise
 
-SETUP_CALL = re.compile(r"^homework = ol\.homework\(", re.MULTILINE)
-# Printed in place of an ImportError, so that the rest of the cell still runs.
-NOT_INSTALLED = "Not installed where this was graded:"
+SETUP_CALL = re.compile(r"^(\w++) *= *\w++\.homework\(", re.MULTILINE)
 
-_IMPORT = re.compile(
-    r"^(?:import (\w++)[\w.]*+(?: as \w++)?|from (\w++)[\w.]*+ import [\w ,*]++)(?= *(?:#.*)?$)",
-    re.MULTILINE,
-)
-_TYPED_ID = re.compile(r"""^student_id *= *(["'])([^\\\n]*?\w[^\\\n]*?)\1""", re.MULTILINE)
+_CHECK_LINE = re.compile(r"""^(homework\.check\( *["'](\w+)["'], *\2 *\)) *$""", re.MULTILINE)
+_INSTALL = re.compile(r"^([ \t]*)!.{0,40}?\b(?:pip3?|conda|mamba) install\b.*", re.MULTILINE)
+_ID = r"""(?:(["'])(?P<text>[^\\\n"']*?\w[^\\\n]*?)\1|(?P<number>\d+)(?![\w.]))"""
+_TYPED_ID = re.compile(rf"[ \t]*student_id *(?:: *\w+ *)?= *{_ID}")
+_ID_IN_CALL = re.compile(rf"[^,]*,\s*(?:student_id *= *)?{_ID}")
 _WORDS = re.compile(r"(?:\b[^\W\d_]{1,30}[,.;:]? ){7}")
 # What a code formatter or a comment changes.
 _LAYOUT = re.compile(r"""(?<!\S)#.*|[\s"',()]""")
@@ -78,12 +75,16 @@ def _without_magics(code: str) -> str:
     return re.sub(r"(?m)^[%!].*", "", code)
 
 
+def has_sentences(code: str) -> bool:
+    return bool(_WORDS.search(code))
+
+
 def is_prose(code: str) -> bool:
     """Whether a code cell holds sentences and no code: as comments, in quotes, or bare."""
     tree = _parse(code)
     values = [getattr(statement, "value", None) for statement in tree.body] if tree else []
     only_text = all(isinstance(value, ast.Constant | ast.JoinedStr) for value in values)
-    return bool(_WORDS.search(code)) and (only_text or code.startswith("print("))
+    return has_sentences(code) and (only_text or code.startswith("print("))
 
 
 def _parse(code: str) -> ast.Module | None:
@@ -94,33 +95,61 @@ def _parse(code: str) -> ast.Module | None:
         return None
 
 
+def split_at_checks(code: str) -> list[str]:
+    """Cells that were merged, apart again, so that an accident in one answer spares the rest."""
+    found = list(_CHECK_LINE.finditer(code))
+    is_other_language = re.match(r"\s*%%(?!time\b|capture\b)", code)
+    if len(found) < 2 or is_other_language:
+        return [code]
+    cuts = [0, *(place for line in found for place in line.span()), len(code)]
+    return [part for start, end in pairwise(cuts) if (part := code[start:end].strip("\n"))]
+
+
 def around_setup(edited: str, original: str) -> tuple[str, str]:
     """What a student added to the set-up cell, before and after the call that draws their data."""
-    call = SETUP_CALL.search(edited)
-    before, after = (edited[: call.start()], edited[call.start() :]) if call else ("", edited)
-    if call:
-        after = after[found.end() :] if (found := re.search(r"\}\)$", after, re.M)) else ""
     ours = set(original.splitlines())
-    before, after = (
-        "\n".join(line for line in part.splitlines() if line not in ours)
-        for part in (before, after)
-    )
+    call = SETUP_CALL.search(edited)
+    if call is None:
+        return "", "\n".join(line for line in edited.splitlines() if line not in ours)
+    before, rest = edited[: call.start()], edited[call.start() :]
+    after = "".join(rest[_end_of_call(rest) :].splitlines(keepends=True)[1:])
+    if call[1] != "homework":
+        after = f"{call[1]} = homework\n{after}"
+    before, after = ("" if set(part.splitlines()) <= ours else part for part in (before, after))
     return before, after
+
+
+def _end_of_call(code: str) -> int:
+    """Where the first bracket closes, however a code formatter has laid the call out."""
+    depth = 0
+    for found in re.finditer(r""""[^"\n]*"|'[^'\n]*'|[()]""", code):
+        depth += {"(": 1, ")": -1}.get(found[0], 0)
+        if found[0] == ")" and depth == 0:
+            return found.end()
+    return 0
+
+
+def id_in_setup(code: str) -> str:
+    """An id that was typed into the call itself, in place of the variable."""
+    call = SETUP_CALL.search(code)
+    found = call and _ID_IN_CALL.match(code[call.end() :][:_LONGEST_LINE])
+    return (found["text"] or found["number"]) if found else ""
 
 
 def typed_id(texts: Iterable[str]) -> str:
     """The first id written anywhere, for when the cell that should hold it doesn't."""
     lines = (line for text in texts if "student_id" in text for line in text.splitlines())
     ids = (_TYPED_ID.match(line[:_LONGEST_LINE]) for line in lines)
-    return next((found[2] for found in ids if found), "")
+    return next((found["text"] or found["number"] for found in ids if found), "")
 
 
 def setup(original: str, fallback_id: str) -> str:
-    """The checks get names of their own, since a student may well reuse `homework`."""
-    return (
-        f'student_id = globals().get("student_id") or {fallback_id!r}\n{original}\n'
-        "_oddslab_check, _oddslab_value = homework.check, globals().get"
-    )
+    """It relies on no name that a student may reuse, and the checks get names of their own."""
+    return f"""_oddslab_value = __import__("builtins").globals().get
+if f"{{_oddslab_value('student_id') or ''}}".strip() in ("", "...", "Ellipsis"):
+    student_id = {fallback_id!r}
+{original}
+_oddslab_check = homework.check"""
 
 
 def check(name: str) -> str:
@@ -132,22 +161,6 @@ def last_look(names: Iterable[str]) -> str:
     return "\n".join(map(check, names))
 
 
-def forgiving_imports(code: str) -> str:
-    """A package that the student has and the grader lacks costs only the lines that use it."""
-
-    def forgive(statement: re.Match[str]) -> str:
-        package = statement[1] or statement[2]
-        if _is_installed(package):
-            return statement[0]
-        message = f"{NOT_INSTALLED} {package}"
-        return f"try: {statement[0]}\nexcept ImportError: print({message!r})"
-
-    return code if code.startswith("%%") else _IMPORT.sub(forgive, code)
-
-
-@lru_cache(maxsize=1024)
-def _is_installed(package: str) -> bool:
-    try:
-        return find_spec(package) is not None
-    except ValueError:
-        return True
+def without_installs(code: str) -> str:
+    """With no network, an installer would keep trying until the cell ran out of time."""
+    return _INSTALL.sub(r"\1%pip install", code)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from itertools import count
 from typing import Any
 
@@ -9,6 +10,7 @@ import nbformat
 
 from oddslab.grading.lms.files import MB, Unreadable
 from oddslab.grading.lms.text import decode
+from oddslab.tutor.homework import ANSWER_MIME
 
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 5 * MB
@@ -17,14 +19,13 @@ _ENOUGH_TO_TELL = 100_000
 
 _NOT_NOTEBOOKS = {
     rb"%PDF": "is a PDF, not a notebook",
-    rb"(?i)<(!doctype html|html|head|body|meta|div|p)\b": "is a web page (HTML), not a notebook",
-    rb"\{\\rtf": "was saved as rich text by a word processor, which a notebook does not survive",
     rb"\x89PNG|\xff\xd8\xff|GIF8": "is a picture, not a notebook",
     rb"Rar!|7z\xbc\xaf|\x1f\x8b|(?s:.{257})ustar": "is an archive, but only zip files are opened",
     rb"version https://git-lfs": "is a Git LFS pointer, not the notebook itself",
 }
+_SHOWN_ID = "oddslab_shown_id"
 _CELL_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
-_KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 Json = dict[str, Any]
 
@@ -49,12 +50,27 @@ def parse_notebook(data: bytes, filename: str = "") -> Json:
         raise Unreadable(
             f"has {size:,} characters in its cells, and the limit is {MAX_SOURCE_CHARACTERS:,}"
         )
-    metadata = {"kernelspec": dict(_KERNEL), **_our_metadata(saved)}
+    metadata = {"kernelspec": dict(KERNEL), **_our_metadata(saved)}
+    if ids_shown := [found for cell in saved["cells"] for found in _ids_reported(cell)]:
+        metadata[_SHOWN_ID] = _text(max(ids_shown[:100], key=ids_shown.count))
     return {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
 
 
+def shown_id(notebook: Json) -> str | None:
+    """The id that the checks showed when the student last ran them, if they ever did."""
+    return notebook.get("metadata", {}).get(_SHOWN_ID)
+
+
+def _ids_reported(cell: object) -> Iterator[str]:
+    outputs = _mapping(cell).get("outputs")
+    for output in outputs[-5:] if isinstance(outputs, list) else ():
+        report = _mapping(_mapping(_mapping(output).get("data")).get(ANSWER_MIME))
+        if "answer" in report and isinstance(report.get("student_id"), str):
+            yield report["student_id"][:200]
+
+
 def _load(data: bytes, filename: str) -> object:
-    start = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    start = data[:1024].lstrip()
     for signature, cause in _NOT_NOTEBOOKS.items():
         if re.match(signature, start):
             raise Unreadable(cause)
@@ -74,6 +90,10 @@ def _load(data: bytes, filename: str) -> object:
 def _why_not_json(text: str, filename: str, error: Exception) -> str:
     if all(f"\n{mark * 7}" in f"\n{text}" for mark in "<=>"):
         return "has Git merge-conflict markers (<<<<<<<) in it, so it can't be opened"
+    if re.match(r"(?i)<(!doctype html|html|head|body|meta|div|p)\b", text):
+        return "is a web page (HTML), not a notebook"
+    if text.startswith("{\\rtf"):
+        return "was saved as rich text by a word processor, which a notebook does not survive"
     if not text.startswith("{"):
         if filename.lower().endswith(".py") or "\nimport " in f"\n{text[:5000]}":
             return "is a Python script, not a notebook"

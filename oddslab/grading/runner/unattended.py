@@ -13,6 +13,8 @@ from pathlib import Path
 from types import BuiltinFunctionType
 from typing import Any
 
+from oddslab.grading.runner.elsewhere import carry_on_after_local_errors
+
 _PICTURES = {"image/png", "image/jpeg", "image/svg+xml", "application/pdf", "text/latex"}
 
 
@@ -25,6 +27,7 @@ def prepare(shell: Any, figures: bool) -> None:
     # Figures are already inline, and there is no screen for any other kind.
     shell.register_magic_function(lambda line: None, "line", "matplotlib")
     shell.InteractiveTB.structured_traceback = _plain_traceback
+    carry_on_after_local_errors(shell)
     if not figures:
         _render_nothing(shell)
     shell.events.register("post_run_cell", _restorer())
