@@ -71,7 +71,7 @@ def _for_instructors(command: Callable[..., None]) -> Callable[..., None]:
 
 @contextmanager
 def _quick_imports() -> Iterator[None]:
-    """Halve the time that nbgrader takes to load, which is most of a rerun."""
+    """Halve the time that nbgrader takes to load."""
     # jsonschema does without this optional checker of IRIs, which compiles a grammar on import.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     gc.disable()
@@ -147,6 +147,9 @@ def grade(
         bool, typer.Option("--solutions", help="Put worked solutions in the feedback.")
     ] = False,
     force: Annotated[bool, typer.Option("--force", help="Rerun unchanged notebooks too.")] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Leave out the work in earlier downloads.")
+    ] = False,
     allow_unconfined: Annotated[
         bool,
         typer.Option(
@@ -157,15 +160,21 @@ def grade(
     ] = False,
 ) -> None:
     """Grade a class. Run it again to bring in marks from Formgrader, or after any change."""
-    from oddslab.grading.batch import grade_class
     from oddslab.grading.course import find_course
-    from oddslab.grading.summary import summary
+    from oddslab.grading.last_run import LastRun
 
     course = find_course()
     with course.runner(consent=allow_unconfined) as runner:
+        last_run = LastRun(course, name, submissions, column, solutions)
+        if not (force or replace) and (unchanged := last_run.summary(roster)):
+            print(unchanged)
+            return
+        with _quick_imports():
+            from oddslab.grading.batch import grade_class
+            from oddslab.grading.summary import summary
         graded = grade_class(
             course, name, submissions, runner,
-            roster=roster, column=column, solutions=solutions, force=force,
+            roster=roster, column=column, solutions=solutions, force=force, afresh=replace,
         )  # fmt: skip
     print(summary(graded))
 

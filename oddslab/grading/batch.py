@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -13,27 +13,26 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 from sqlalchemy.exc import SQLAlchemyError
 
+from oddslab.grading.arrivals import Arrivals
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.gradebook import Book, Entry, open_book
 from oddslab.grading.grader import Grader
-from oddslab.grading.lms.intake import Intake, Submission, take_in
-from oddslab.grading.lms.outputs import Written, write_results
+from oddslab.grading.last_run import LastRun
+from oddslab.grading.lms.intake import Intake, Submission, take_in, with_roster
+from oddslab.grading.lms.outputs import write_results
+from oddslab.grading.lms.roster import read_roster
 from oddslab.grading.lms.text import quoted
-from oddslab.grading.records import read_record, recorded_students, write_class
+from oddslab.grading.records import read_record, write_class
 from oddslab.grading.results import Status, StudentResult
 from oddslab.grading.runner import Runner, RunnerError
-from oddslab.grading.submitted import fill_submitted, pass_on_receipts, time_in_utc
+from oddslab.grading.submitted import (
+    fill_submitted,
+    holds_other_work,
+    pass_on_receipts,
+    time_in_utc,
+)
+from oddslab.grading.summary import Graded, summary
 from oddslab.grading.tally import Tally
-
-
-@dataclass(frozen=True)
-class Graded:
-    """`ran` counts the notebooks that were run. The others had not changed."""
-
-    folder: Path
-    results: list[StudentResult]
-    written: Written
-    ran: int
 
 
 def grade_class(
@@ -46,29 +45,58 @@ def grade_class(
     column: str | None = None,
     solutions: bool = False,
     force: bool = False,
+    afresh: bool = False,
 ) -> Graded:
+    """The results cover earlier downloads too, unless `afresh` is set."""
     with course.locked(), open_book(course, homework) as book:
+        course.require(homework)
+        arrivals = Arrivals(course, homework, afresh=afresh)
+        last_run = LastRun(course, homework, submissions, column, solutions)
+        last_run.stamp_inputs(roster or arrivals.roster)
         grader = Grader(course, homework)
-        release = course.handout(homework).parent.parent
-        intake = take_in(
-            homework, submissions, release=release, originals=course.originals, roster=roster
-        )
+        intake = _whole_class(grader, arrivals, submissions, roster)
         entries = book.entries()
         gradable = [submission for submission in intake.submissions if submission.path]
         changed = [s for s in gradable if force or not _is_up_to_date(grader, s, entries)]
         if changed:
             grader.questions  # noqa: B018 (a key that doesn't fit stops the run before any change)
+        present = {submission.student.id: submission for submission in intake.submissions}
+        left_out = [student for student in arrivals.earlier if student not in present]
         if not submissions.resolve().is_relative_to(course.root / "submitted"):
-            for submission in intake.submissions:
-                fill_submitted(course, homework, submission)
+            for student in (*arrivals.in_download, *left_out):
+                fill_submitted(course, homework, student, present.get(student))
+        for student in left_out:
+            grader.forget(student, book)
+        arrivals.save()
+
         problems = {s.student.id: s.problem for s in intake.submissions if not s.path}
         problems |= _grade(grader, changed, runner, book)
         for student in problems:
             grader.forget(student, book)
         results = _results(grader, intake, problems, book, solutions)
+        last_run.stamp_marks()
         folder = course.root / "results" / homework
-        written = write_results(folder, _noting_absentees(course, intake), results, column=column)
+        intake = _noting_collected_work(course, intake, arrivals.in_download)
+        written = write_results(folder, intake, results, column=column)
+        if not any(submission.student.id in problems for submission in changed):
+            last_run.save(summary(Graded(folder, results, written, 0)))
     return Graded(folder, results, written, len(changed))
+
+
+def _whole_class(grader: Grader, arrivals: Arrivals, download: Path, roster: Path | None) -> Intake:
+    course, homework, notes = grader.course, grader.homework, []
+    if roster is None and (earlier := arrivals.roster):
+        if earlier.is_file():
+            roster = earlier
+            notes.append(f"The roster is {earlier.name}, as last time.")
+        else:
+            notes.append(f"No roster was used, as {earlier} has gone. Give one with --roster.")
+    class_list = read_roster(roster) if roster else None
+    arrivals.roster = roster or arrivals.roster
+    release = course.handout(homework).parent.parent
+    intake = take_in(homework, download, release=release, originals=course.originals)
+    intake = arrivals.add(replace(intake, notes=(*intake.notes, *notes)), download)
+    return with_roster(intake, class_list) if class_list else intake
 
 
 def _is_up_to_date(grader: Grader, submission: Submission, entries: dict[str, Entry]) -> bool:
@@ -173,13 +201,19 @@ def _results(
     return results
 
 
-def _noting_absentees(course: Course, intake: Intake) -> Intake:
-    present = {submission.student.id for submission in intake.submissions}
-    absent = [s for s in recorded_students(course, intake.homework) if s not in present]
-    if not absent:
+def _noting_collected_work(course: Course, intake: Intake, in_download: set[str]) -> Intake:
+    homework, digests = intake.homework, {s.student.id: s.digest for s in intake.submissions}
+    students = sorted(path.parent.name for path in course.root.glob(f"submitted/*/{homework}"))
+    waiting = [
+        student
+        for student in students
+        if student not in in_download
+        and holds_other_work(course, homework, student, digests.get(student, ""))
+    ]
+    if not waiting:
         return intake
     note = (
-        f"Graded earlier, but not among these submissions: {quoted(absent)}. Their marks are "
-        "still in the gradebook. To have them in these results, grade the whole class together."
+        f"nbgrader has collected work by {quoted(waiting)} that is not in these results. "
+        f"To add it, run `oddslab grade {homework} submitted`."
     )
     return replace(intake, notes=(*intake.notes, note))

@@ -12,14 +12,16 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
-from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from oddslab.grading.lateness import LatePolicy
 from oddslab.grading.runner import ConfinementUnavailable, Limits, Runner
+
+if TYPE_CHECKING:
+    from nbgrader.coursedir import CourseDirectory
 
 FORMAT = 1
 SETTINGS = "course.toml"
@@ -64,6 +66,10 @@ class Course:
         return self.root / "originals"
 
     @property
+    def gradebook(self) -> Path:
+        return self.root / "gradebook.db"
+
+    @property
     def homeworks(self) -> list[str]:
         return sorted(master.stem for master in self.root.glob("masters/*.md"))
 
@@ -89,7 +95,9 @@ class Course:
         config.CourseDirectory.root = str(self.root)
         return config
 
-    def directory(self) -> CourseDirectory:
+    def directory(self) -> "CourseDirectory":
+        from nbgrader.coursedir import CourseDirectory  # nbgrader takes seconds to load.
+
         return CourseDirectory(config=self.nbgrader_config)
 
     @contextmanager
@@ -165,7 +173,11 @@ def signature() -> dict[str, str]:
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
+    return sha256(repr(parts).encode(errors="replace"))
+
+
+def sha256(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
 def read_json(path: Path, default: Any) -> Any:

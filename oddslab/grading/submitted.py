@@ -1,35 +1,40 @@
 """Keep nbgrader's folders as its own commands would, so that they can take over at any point."""
 
-import hashlib
 import shutil
 from datetime import UTC, datetime
 
-from oddslab.grading.course import Course, write_whole
+from oddslab.grading.course import Course, sha256, write_whole
 from oddslab.grading.lms.intake import Submission
 from oddslab.grading.results import Student
 
 
-def fill_submitted(course: Course, homework: str, submission: Submission) -> None:
+def fill_submitted(course: Course, homework: str, student: str, work: Submission | None) -> None:
     """Put the chosen notebook where nbgrader looks, and what was there among the originals."""
-    student = submission.student
-    target = course.submitted(homework, student.id)
-    wanted = {target.name: submission.path.read_bytes()} if submission.path else {}
-    if wanted and (time := time_in_utc(student)):
-        wanted["timestamp.txt"] = f"{time} UTC".encode()
-    kept = course.originals / homework / student.id
+    target, wanted = course.submitted(homework, student), {}
+    if work and work.path:
+        wanted[target.name] = work.path.read_bytes()
+        if time := time_in_utc(work.student):
+            wanted["timestamp.txt"] = f"{time} UTC".encode()
+    kept = course.originals / homework / student
     for path in [path for path in target.parent.rglob("*") if path.is_file()]:
         content = path.read_bytes()
         if path.parent == target.parent and wanted.get(path.name) == content:
             del wanted[path.name]
             continue
-        stamp = hashlib.sha256(content).hexdigest()[:12]
+        stamp = sha256(content)[:12]
         if not any(kept.glob(f"*.{stamp}*")):
             write_whole(kept / f"{path.stem}.{stamp}{path.suffix}", content)
         path.unlink()
     for name, content in wanted.items():
         write_whole(target.with_name(name), content)
-    if not submission.path:
+    if not (work and work.path):
         shutil.rmtree(target.parent, ignore_errors=True)
+
+
+def holds_other_work(course: Course, homework: str, student: str, graded: str) -> bool:
+    """Whether nbgrader has notebooks of this student's, and the one with that digest isn't one."""
+    notebooks = list(course.submitted(homework, student).parent.rglob("*.ipynb"))
+    return bool(notebooks) and all(sha256(path.read_bytes()) != graded for path in notebooks)
 
 
 def pass_on_receipts(course: Course, homework: str, student: str) -> None:

@@ -1,9 +1,11 @@
 """What `oddslab grade` prints when it has finished."""
 
 from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
 
-from oddslab.grading.batch import Graded
-from oddslab.grading.results import Status
+from oddslab.grading.lms.outputs import Written
+from oddslab.grading.results import Status, StudentResult
 
 _MEANINGS = {
     Status.GRADED: "graded",
@@ -11,6 +13,16 @@ _MEANINGS = {
     Status.NOT_GRADED: "could not be graded",
     Status.MISSING: "handed in nothing",
 }
+
+
+@dataclass(frozen=True)
+class Graded:
+    """`ran` counts the notebooks that were run. The others had not changed."""
+
+    folder: Path
+    results: list[StudentResult]
+    written: Written
+    ran: int
 
 
 def summary(graded: Graded) -> str:

@@ -1,13 +1,12 @@
 """Among one student's files, the notebook to grade, or the reason that there is none."""
 
-import hashlib
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path, PurePosixPath
 
+from oddslab.grading.course import sha256, write_whole
 from oddslab.grading.lms.files import MAX_FILES, MB, File, Unreadable, files_in_zip
 from oddslab.grading.lms.handouts import Handout, recognise
 from oddslab.grading.lms.layouts import Upload
@@ -123,7 +122,7 @@ class Search:
 
     def _keep(self, data: bytes, filename: str) -> tuple[Path, str]:
         """Named by its content, so that a resubmission never overwrites an earlier file."""
-        digest = hashlib.sha256(data).hexdigest()
+        digest = sha256(data)
         name = PurePosixPath(filename)
         suffix = name.suffix if re.fullmatch(r"\.[A-Za-z0-9]{1,8}", name.suffix) else ""
         stem = safe_name(re.sub(r"[()]", "", name.name.removesuffix(suffix)))
@@ -132,10 +131,7 @@ class Search:
         while path.exists() and path.read_bytes() != data:
             path = path.with_name(f"_{path.name}")
         if not path.exists():
-            self.originals.mkdir(parents=True, exist_ok=True)
-            unfinished = path.with_name(f".{os.getpid()}.part")
-            unfinished.write_bytes(data)
-            unfinished.replace(path)
+            write_whole(path, data)
         return path, digest
 
 

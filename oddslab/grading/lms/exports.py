@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from oddslab.display.table import spreadsheet_text
 from oddslab.grading.lms.layouts import Layout
 from oddslab.grading.lms.roster import Roster, key
-from oddslab.grading.lms.tables import as_text, write_csv
+from oddslab.grading.lms.tables import write_csv
 from oddslab.grading.lms.text import quoted, words
 from oddslab.grading.results import StudentResult, format_marks
 
@@ -70,7 +71,7 @@ def fill_in(
     def line(cells: Sequence[str], mark: str) -> list[str]:
         # A comment goes back as it came: Moodle would take any change for a new one.
         return [
-            *(as_text(cells[i]) for i in before.values()),
+            *(spreadsheet_text(cells[i]) for i in before.values()),
             mark,
             *(cells[i] for i in after.values()),
         ]
@@ -99,10 +100,12 @@ def fill_in(
 
 def _plain_export(roster: Roster, scores: dict[int, float], homework: str) -> Export:
     columns = roster.id_columns
-    rows = [[*(as_text(roster.header[index]) for index in columns), homework]]
+    rows = [[*(spreadsheet_text(roster.header[index]) for index in columns), homework]]
     for row in sorted(scores):
         cells = roster.entries[row].cells
-        rows.append([*(as_text(cells[index]) for index in columns), format_marks(scores[row])])
+        rows.append(
+            [*(spreadsheet_text(cells[index]) for index in columns), format_marks(scores[row])]
+        )
     description = (
         f"The names and ids in {roster.filename}, with the mark, for the {len(scores)} of "
         f"{len(roster.entries)} students whose mark is known."

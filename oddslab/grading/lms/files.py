@@ -150,7 +150,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 def _tidy(name: bytes) -> str:
     """A name as text, with accents composed: macOS stores them apart from their letters."""
-    return name.decode() if name.isascii() else unicodedata.normalize("NFC", decode(name))
+    return unicodedata.normalize("NFC", decode(name))
 
 
 def _is_clutter(name: str) -> bool:

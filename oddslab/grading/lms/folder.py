@@ -1,10 +1,11 @@
 """Replace a folder of generated files in one step, keeping whatever a person has put in it."""
 
-import hashlib
 import json
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
+
+from oddslab.grading.course import sha256
 
 _MANIFEST = ".written.json"
 
@@ -27,7 +28,7 @@ def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Pat
     for name, content in files:
         (new / name).parent.mkdir(exist_ok=True)
         (new / name).write_bytes(content)
-        manifest[name] = hashlib.sha256(content).hexdigest()
+        manifest[name] = sha256(content)
     (new / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
     renamed = []
     if folder.exists():
@@ -51,7 +52,8 @@ def _carry_over(folder: Path, new: Path) -> list[Path]:
             (new / name).mkdir(exist_ok=True)
             continue
         ours = written.get(name.as_posix())
-        if name == Path(_MANIFEST) or (ours and path.is_file() and ours == _digest(path)):
+        is_unedited = ours and path.is_file() and ours == sha256(path.read_bytes())
+        if name == Path(_MANIFEST) or is_unedited:
             continue
         target, copies = name, 0
         while (new / target).exists() or (copies and (folder / target).exists()):
@@ -61,7 +63,3 @@ def _carry_over(folder: Path, new: Path) -> list[Path]:
         if copies:
             renamed.append(target)
     return renamed
-
-
-def _digest(path: Path) -> str:
-    return hashlib.sha256(path.read_bytes()).hexdigest()

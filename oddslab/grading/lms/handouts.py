@@ -6,6 +6,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
+from oddslab.grading.editions import grade_id
 from oddslab.grading.lms.notebooks import Json
 from oddslab.grading.lms.text import IntakeError
 
@@ -30,7 +31,7 @@ class Handout:
         for cell in notebook["cells"]:
             if (lines := _lines(cell)) - self.lines:
                 filled = "\n".join(line for line in lines if not line.endswith("= ..."))
-                touched |= {_grade_id(cell), *_assigned(filled)}
+                touched |= {grade_id(cell), *_assigned(filled)}
         return len(touched & self.questions)
 
 
@@ -54,7 +55,7 @@ def read_handouts(release: Path, homework: str) -> dict[str, Handout]:
 def recognise(notebook: Json, handouts: dict[str, Handout], expected: str) -> str | None:
     """The name of the homework that this notebook is, or None if it is none."""
     text = "\n".join(cell["source"] for cell in notebook["cells"])
-    names = {*map(_grade_id, notebook["cells"]), *_CHECK.findall(text), *_assigned(text)}
+    names = {*map(grade_id, notebook["cells"]), *_CHECK.findall(text), *_assigned(text)}
     evidence: defaultdict[str, float] = defaultdict(float)
     for name in sorted(set(_CALL.findall(text))):
         evidence[name.lower() if name.lower() in handouts else name] += _CALL_WEIGHT
@@ -75,14 +76,10 @@ def _handout(cells: list[Json]) -> Handout:
     cells = [cell | {"source": "".join(cell["source"])} for cell in cells]
     questions = {name for cell in cells for name in _CHECK.findall(cell["source"])}
     questions |= {
-        _grade_id(cell) for cell in cells if cell["metadata"].get("nbgrader", {}).get("solution")
+        grade_id(cell) for cell in cells if cell["metadata"].get("nbgrader", {}).get("solution")
     }
     lines = frozenset(line for cell in cells for line in _lines(cell))
     return Handout(frozenset(questions - {"student_id", ""}), lines)
-
-
-def _grade_id(cell: Json) -> str:
-    return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
 
 
 def _lines(cell: Json) -> set[str]:

@@ -1,6 +1,7 @@
 """From a download of submissions, and perhaps a roster, to one record for each student."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,11 +15,9 @@ from oddslab.grading.lms.handouts import read_handouts
 from oddslab.grading.lms.layouts import Layout, Upload, sort_out
 from oddslab.grading.lms.matching import known_ids, match_roster
 from oddslab.grading.lms.notebooks import read_notebook
-from oddslab.grading.lms.roster import Roster, read_roster
+from oddslab.grading.lms.roster import Roster
 from oddslab.grading.lms.text import IntakeError, quoted, safe_name, with_hash
 from oddslab.grading.results import Student
-
-__all__ = ["Intake", "IntakeError", "Submission", "take_in"]
 
 
 @dataclass(frozen=True)
@@ -26,18 +25,22 @@ class Submission:
     """What one student handed in: a notebook to grade, or else a `problem`.
 
     Attributes:
+        upload: What the download said about the file, by which a roster is matched.
         problem: Why there is nothing to grade, in sentences fit for the student to read too.
             Empty when there is a notebook.
         notes: For the instructor: a choice between attempts, no match on the roster, and so on.
         path: The kept copy of the chosen notebook, byte for byte as it was handed in.
         digest: That file's SHA-256, which changes when the student resubmits.
+        arrival: Higher for work that came in a later download.
     """
 
     student: Student
+    upload: Upload
     problem: str = ""
     notes: tuple[str, ...] = ()
     path: Path | None = None
     digest: str = ""
+    arrival: int = 0
 
     def notebook(self) -> nbformat.NotebookNode:
         """Read the chosen notebook afresh: valid nbformat 4.5, with unique cell ids.
@@ -68,9 +71,7 @@ class Intake:
     notes: tuple[str, ...] = ()
 
 
-def take_in(
-    homework: str, source: Path, *, release: Path, originals: Path, roster: Path | None = None
-) -> Intake:
+def take_in(homework: str, source: Path, *, release: Path, originals: Path) -> Intake:
     """Find each student's notebook in `source`, which is only read.
 
     Args:
@@ -79,14 +80,12 @@ def take_in(
         release: The course's release folder, with each handout at NAME/NAME.ipynb.
         originals: Where to keep copies, such as COURSE/originals. Each file goes in
             HOMEWORK/STUDENT/ under a name with its hash in it, and none is ever overwritten.
-        roster: An LMS's export or a plain class list, as CSV or xlsx.
 
     Raises:
-        IntakeError: If the download, the roster or the handout can't be used at all. Nothing
+        IntakeError: If the download or the handout can't be used at all. Nothing
             in one student's files raises it.
     """
     handouts = read_handouts(release, homework)
-    class_list = read_roster(roster) if roster else None
     if originals.resolve().is_relative_to(source.resolve()):
         raise IntakeError(
             f"{source} holds the course itself. Give the LMS's zip, or a folder that holds "
@@ -112,9 +111,7 @@ def take_in(
         ]
     names = ["/".join(file.parts) for file in strays if file.parts[-1] != "index.html"]
     notes = (f"These files are no student's, and were passed over: {quoted(names)}.",)
-    intake = Intake(homework, layout, tuple(submissions), notes=notes if names else ())
-    senders = [own[0] for own in by_sender.values()]
-    return _with_roster(intake, senders, class_list) if class_list else intake
+    return Intake(homework, layout, tuple(submissions), notes=notes if names else ())
 
 
 def _is_other_assignment(upload: Upload, source: Path, others: set[str]) -> bool:
@@ -137,18 +134,22 @@ def _submission(student_id: str, uploads: list[Upload], search: Search) -> Submi
     attempt = choice.attempt
     latest = max(uploads, key=lambda upload: (upload.time or datetime.min, upload.serial))
     upload = attempt.upload if attempt else latest
-    student = Student(
+    student = student_from(student_id, upload, upload.time or _collected_at(uploads))
+    if attempt is None:
+        return Submission(student, upload, choice.problem, choice.notes)
+    return Submission(student, upload, "", choice.notes, attempt.path, attempt.digest)
+
+
+def student_from(student_id: str, upload: Upload, time: datetime | None) -> Student:
+    return Student(
         student_id,
         name=upload.name or ("" if student_id == upload.sender else upload.sender),
         ids=known_ids([upload.sender, upload.login]),
         login_known=bool(upload.login) and " " not in upload.login,
         late=upload.late,
-        submitted_at=upload.time or _collected_at(uploads),
+        submitted_at=time,
         feedback_name=upload.feedback_name,
     )
-    if attempt is None:
-        return Submission(student, choice.problem, choice.notes)
-    return Submission(student, "", choice.notes, attempt.path, attempt.digest)
 
 
 def _collected_at(uploads: list[Upload]) -> datetime | None:
@@ -157,19 +158,20 @@ def _collected_at(uploads: list[Upload]) -> datetime | None:
         if upload.file.parts[0] == upload.login and upload.file.parts[2:] == ("timestamp.txt",):
             try:
                 time = dates.parse(upload.file.read()[:100].decode())
+                return (time if time.tzinfo else time.replace(tzinfo=UTC)).astimezone(UTC)
             except (Unreadable, ValueError, OverflowError):
                 return None
-            return time if time.tzinfo else time.replace(tzinfo=UTC)
     return None
 
 
-def _with_roster(intake: Intake, senders: list[Upload], roster: Roster) -> Intake:
-    rows = match_roster(senders, intake.layout, roster)
-    claims = Counter(rows.values())
+def with_roster(intake: Intake, roster: Roster) -> Intake:
+    rows = match_roster([work.upload for work in intake.submissions], intake.layout, roster)
+    latest = _without_replaced(intake.submissions, rows)
+    claims = Counter(rows[work.upload.sender] for work in latest if work.upload.sender in rows)
     submissions = []
-    for sender, submission in zip(senders, intake.submissions, strict=True):
+    for submission in latest:
         student, notes = submission.student, submission.notes
-        row = rows.get(sender.sender)
+        row = rows.get(submission.upload.sender)
         if row is None:
             notes += (f"Matches no single student in {roster.filename}.",)
         else:
@@ -177,7 +179,7 @@ def _with_roster(intake: Intake, senders: list[Upload], roster: Roster) -> Intak
             if claims[row] > 1:
                 notes += (
                     f"{claims[row]} submissions match this student in {roster.filename}, so "
-                    "the file for the LMS has neither mark. Remove one and grade again.",
+                    "the file for the LMS has neither mark. Remove one and grade with --replace.",
                 )
         submissions.append(replace(submission, student=student, notes=notes))
 
@@ -198,6 +200,22 @@ def _with_roster(intake: Intake, senders: list[Upload], roster: Roster) -> Intak
             "roster, with its headings in English. A Moodle worksheet must be this assignment's.",
         )
     return Intake(intake.homework, intake.layout, tuple(submissions), tuple(missing), roster, notes)
+
+
+def _without_replaced(submissions: Sequence[Submission], rows: dict[str, int]) -> list[Submission]:
+    """Work sent again by another route has another id, and only the roster shows whose it is."""
+    by_person = defaultdict(list)
+    for work in submissions:
+        by_person[rows.get(work.upload.sender, work.student.id)].append(work)
+    kept = []
+    for own in by_person.values():
+        last = max((work.path is not None, work.arrival) for work in own)
+        latest = [work for work in own if (work.path is not None, work.arrival) == last]
+        if others := [work.student.id for work in own if work not in latest]:
+            note = f"Takes the place of the same student's work as {quoted(others)}."
+            latest = [replace(work, notes=(*work.notes, note)) for work in latest]
+        kept += latest
+    return kept
 
 
 def _enrolled(student: Student, roster: Roster, row: int) -> Student:

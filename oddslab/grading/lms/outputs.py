@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from oddslab.display.table import spreadsheet_text
 from oddslab.grading.lms.exports import ExportError, fill_in
 from oddslab.grading.lms.folder import replace_folder
 from oddslab.grading.lms.intake import Intake
 from oddslab.grading.lms.layouts import Layout
-from oddslab.grading.lms.tables import as_text, write_csv
+from oddslab.grading.lms.tables import write_csv
 from oddslab.grading.lms.text import words
 from oddslab.grading.pages.feedback import feedback_markdown, feedback_page
 from oddslab.grading.pages.report import report_page
@@ -109,12 +110,12 @@ def _grades(intake: Intake, results: Sequence[StudentResult]) -> bytes:
         ids = roster.entries[row].ids if roster and row is not None else ()
         rows.append(
             [
-                *map(as_text, (student.name, student.id, ids[0] if ids else "")),
+                *map(spreadsheet_text, (student.name, student.id, ids[0] if ids else "")),
                 result.status,
                 *map(format_marks, (result.auto_score, result.score, result.max_score)),
                 {True: "yes", False: "no", None: ""}[student.late],
                 format_marks(result.penalty or None),
-                as_text(" ".join(" ".join(result.notes).split())),
+                spreadsheet_text(" ".join(" ".join(result.notes).split())),
             ]
         )
     return write_csv(rows, for_excel=True)
@@ -122,10 +123,10 @@ def _grades(intake: Intake, results: Sequence[StudentResult]) -> bytes:
 
 def _marks(results: Sequence[StudentResult]) -> bytes:
     names = list(dict.fromkeys(q.name for result in results for q in result.questions))
-    rows = [["name", "student_id", "status", *map(as_text, names)]]
+    rows = [["name", "student_id", "status", *map(spreadsheet_text, names)]]
     for result in results:
         marks = {question.name: question.marks for question in result.questions}
-        who = map(as_text, (result.student.name, result.student.id))
+        who = map(spreadsheet_text, (result.student.name, result.student.id))
         rows.append([*who, result.status, *(format_marks(marks.get(name)) for name in names)])
     return write_csv(rows, for_excel=True)
 

@@ -98,8 +98,3 @@ def write_csv(rows: Table, *, for_excel: bool) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue().encode("utf-8-sig" if for_excel else "utf-8", errors="replace")
-
-
-def as_text(cell: str) -> str:
-    """A cell that no spreadsheet will take for a formula."""
-    return f"'{cell}" if cell != "-" and cell.lstrip().startswith(("=", "+", "-", "@")) else cell

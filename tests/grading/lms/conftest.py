@@ -5,7 +5,8 @@ import zipfile
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from oddslab.grading.lms.intake import take_in
+from oddslab.grading.lms.intake import take_in, with_roster
+from oddslab.grading.lms.roster import read_roster
 
 QUESTIONS = {
     "hw1": ["odds_women", "odds_men", "risk_ratio", "odds_ratio"],
@@ -67,7 +68,8 @@ class Course:
 
     def take_in_from(self, source, roster=None):
         folders = {"release": self.root / "release", "originals": self.root / "originals"}
-        return take_in("hw1", source, roster=roster, **folders)
+        intake = take_in("hw1", source, **folders)
+        return with_roster(intake, read_roster(roster)) if roster else intake
 
     def hand_in(self, files):
         """One student's files, beside a classmate's good notebook that they must not affect."""

@@ -6,8 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddslab.grading.lms import files
-from oddslab.grading.lms.intake import IntakeError
-from oddslab.grading.lms.text import safe_name
+from oddslab.grading.lms.text import IntakeError, safe_name
 
 MARCH_2 = "Mar 2, 2026"
 

@@ -1,0 +1,110 @@
+"""Work that arrives in more than one download, and reruns that find nothing new."""
+
+import json
+import zipfile
+
+from oddslab.grading import batch
+
+ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,quiz (7)
+Demo Ada,101,1,ada,A,
+Demo Bo,102,2,bo,A,
+Demo Cy,103,3,cy,A,
+Demo Di,104,4,di,A,
+"""
+USERS = {"ada": 101, "bo": 102, "cy": 103}
+WRONG = {"dose": "dose = 1"}
+
+
+def canvas(teacher, name, late="", **work):
+    path = teacher.root / name
+    with zipfile.ZipFile(path, "w") as archive:
+        for login, answers in work.items():
+            notebook = teacher.work(login, **{"essay": None} | answers)
+            filename = f"demo{login}_{late}{USERS[login]}_9001_quiz.ipynb"
+            archive.writestr(filename, json.dumps(notebook))
+    return path
+
+
+def scores(grades):
+    return {student: row["score"] or row["status"] for student, row in grades.items()}
+
+
+def test_late_work_joins_the_class_and_nothing_is_lost_or_stale(teacher):
+    roster = teacher.root / "roster.csv"
+    roster.write_text(ROSTER, encoding="utf-8")
+    first = canvas(teacher, "first.zip", ada={"essay": "Fair."}, bo=WRONG)
+    teacher.grade(first, roster=roster)
+    teacher.mark("101", "essay", 2)
+    late = canvas(teacher, "late.zip", "LATE_", bo={}, cy={})
+    everyone = {"101": "6", "102": "4", "103": "4", "104": "missing"}
+    assert (scores(teacher.grade(late)), teacher.graded.ran) == (everyone, 2)
+    assert len(zipfile.ZipFile(teacher.graded.folder / "feedback.zip").namelist()) == 3
+    assert len((teacher.graded.folder / "canvas-import.csv").read_bytes().splitlines()) == 4
+
+    for source in (first, teacher.root / "submitted"):
+        grades = teacher.grade(source)
+        assert (scores(grades), teacher.graded.ran) == (everyone, 0)
+        assert [row["late"] for row in grades.values()] == ["no", "yes", "yes", ""]
+
+    # A corrected key reaches earlier work, even if its download and one kept copy are gone.
+    first.unlink()
+    next(teacher.root.glob("originals/quiz/101/*")).write_bytes(b"saved over")
+    teacher.edit("keys/quiz.py", 'trial["dose"].mean()', 'trial["dose"].sum()')
+    assert scores(teacher.grade(late)) == everyone | {"101": "4", "102": "2", "103": "2"}
+
+    teacher.hand_in("cy", teacher.work("cy", essay=None, dose="dose = trial.dose.sum()"))
+    grades = teacher.grade()
+    assert scores(grades) == {"101": "4", "102": "2", "cy": "4", "104": "missing"}
+    assert "Takes the place of the same student's work as “103”" in grades["cy"]["note"]
+
+    alone = {"101": "missing", "102": "2", "103": "2", "104": "missing"}
+    assert scores(teacher.grade(late, afresh=True)) == alone
+    with teacher.gradebook() as book:
+        assert book.find_grade("essay", "quiz", "quiz", "101").manual_score == 2
+
+
+def test_the_right_download_undoes_a_wrong_one_and_collected_work_is_pointed_out(teacher):
+    right = canvas(teacher, "right.zip", ada={})
+    teacher.grade(right)
+    teacher.hand_in("101", teacher.course.handout("hw1").read_bytes())
+    assert scores(teacher.grade()) == {"101": "not_graded"}
+    collected = teacher.course.submitted("quiz", "zed")
+    collected.parent.mkdir(parents=True)
+    collected.write_bytes(b"{}")
+    assert scores(teacher.grade(right)) == {"101": "4"}
+    assert any("collected work by “zed”" in note for note in teacher.graded.written.notes)
+
+
+def test_the_command_does_nothing_until_something_changes(teacher, monkeypatch):
+    roster = teacher.root / "roster.csv"
+    roster.write_text(ROSTER, encoding="utf-8")
+    teacher.hand_in("ada", teacher.work("ada"))
+    runs = []
+
+    def with_the_warm_runner(course, homework, source, runner, real=batch.grade_class, **options):
+        runs.append(real(course, homework, source, teacher.runner, **options))
+        return runs[-1]
+
+    def does_work(*options):
+        before = len(runs)
+        result = teacher.cli("grade", "quiz", teacher.inbox, "--allow-unconfined", *options)
+        assert "report.html" in result.output
+        return len(runs) > before
+
+    monkeypatch.setattr(batch, "grade_class", with_the_warm_runner)
+    assert [does_work("--roster", roster), does_work("--roster", roster)] == [True, False]
+    for change in (
+        lambda: teacher.mark("ada", "essay", 2),
+        lambda: teacher.hand_in("ada", teacher.work("ada", **WRONG)),
+        (teacher.inbox / "bo").mkdir,
+        lambda: teacher.edit("roster.csv", "Demo Di", "Demo Dee"),
+        lambda: teacher.edit("keys/quiz.py", "unmeasured", "unknown"),
+        lambda: teacher.edit("course.toml", "percent_per_day = 0", "percent_per_day = 1"),
+        lambda: teacher.cli("excuse", "quiz", "ada"),
+        (teacher.root / "results/quiz/feedback/ada.html").unlink,
+        teacher.course.autograded("quiz", "ada").unlink,
+    ):
+        change()
+        assert [does_work(), does_work()] == [True, False]
+    assert [does_work(flag) for flag in ("--force", "--replace", "--solutions")] == [True] * 3
+    assert teacher.table("grades.csv")["ada"]["score"] == "4"
