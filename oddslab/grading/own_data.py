@@ -11,6 +11,7 @@ from oddslab.grading.course import CourseError, digest
 from oddslab.grading.lms.files import MB
 from oddslab.grading.lms.tables import Table, write_csv
 from oddslab.grading.lms.text import decode, quoted
+from oddslab.stats.datasets import catalogue
 from oddslab.tutor.keys import Key
 from oddslab.tutor.samples import Sample
 
@@ -37,6 +38,11 @@ def tidy_files(key: Key, data: Path, source: Path, ours: Mapping[str, str]) -> d
             )
         if str(sample.dataset).lower().endswith(".csv"):
             wanted[sample.dataset] += [*sample.columns, *sample.where]
+        elif sample.dataset not in catalogue():
+            raise CourseError(
+                f"{key.path} draws from {sample.dataset!r}, which is not in ol.datasets(). For "
+                f"your own data, save a CSV in {data} and give its whole name, ending in .csv."
+            )
     files = {}
     for name, columns in wanted.items():
         if Path(name).name != name or not (data / name).is_file():
@@ -97,8 +103,9 @@ def _find_table(path: Path, columns: list[str]) -> tuple[str, Table, int]:
             if (len(found), len(row)) > nearest[:2]:
                 nearest = (len(found), len(row), row)
     absent = [name for name in columns if name.casefold() not in map(str.casefold, nearest[2])]
+    headings = [cell for cell in nearest[2] if cell]
     raise CourseError(
-        f"{path} has no column {quoted(absent)}. Its headings seem to be {quoted(nearest[2], 30)}."
+        f"{path} has no column {quoted(absent)}. Its headings seem to be {quoted(headings, 30)}."
     )
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import matplotlib.pyplot as plt
 from nbformat import NotebookNode
 
+from oddslab.tutor.answers import describe_answer, read_answer
 from oddslab.tutor.keys import BrokenKeyError, Key, Questions
 from oddslab.tutor.prompts import options_text
 from oddslab.tutor.questions import Question
@@ -30,6 +31,7 @@ def audit(
     """What is wrong with a built homework, in words. This runs its solutions, unconfined."""
     handout = _visible(key.questions_for("", seed, folder))
     faults: dict[str, list[str]] = {}
+    examples: dict[str, str] = {}
     collisions: Counter[tuple[str, str]] = Counter()
     tried = 0
     for student_id in student_ids:
@@ -46,9 +48,11 @@ def audit(
         for name, question in questions.items():
             if not isinstance(question, Question):
                 continue
-            outcome = question.judge(variables.get(name, ...)).outcome
-            if outcome != Outcome.RIGHT:
-                found.append(f"{name}: the key's verdict on the worked solution is '{outcome}'.")
+            solved = variables.get(name, ...)
+            if (outcome := question.judge(solved).outcome) != Outcome.RIGHT:
+                fault = f"{name}: the key's verdict on the worked solution is '{outcome}'."
+                found.append(fault)
+                examples.setdefault(fault, f"\n  {_disagreement(name, question, solved)}")
             collisions.update(
                 (name, mistake.id)
                 for mistake, answer in question.wrong_answers()
@@ -57,9 +61,11 @@ def audit(
         for fault in found:
             faults.setdefault(fault, []).append(student_id)
     return [
-        f"{fault} ({len(ids)} of {tried} ids, such as {ids[0]!r})" for fault, ids in faults.items()
+        f"{fault} ({len(ids)} of {tried} ids, such as {ids[0]!r}){examples.get(fault, '')}"
+        for fault, ids in faults.items()
     ] + [
-        f"{name}: the mistake {mistake!r} gives the right answer for {count} of {tried} ids."
+        f"{name}: the mistake {mistake!r} gives the right answer for {count} of {tried} ids. "
+        "Those who make it would get the mark, so ask where the two differ more."
         for (name, mistake), count in collisions.items()
         if count > allowed_collisions * tried
     ]
@@ -67,6 +73,19 @@ def audit(
 
 class _SolutionError(Exception):
     pass
+
+
+def _disagreement(name: str, question: Question, solved: object) -> str:
+    verdict = question.judge(solved)
+    if verdict.outcome == Outcome.NOT_ATTEMPTED:
+        return f"The solution must assign the variable `{name}`."
+    if verdict.outcome == Outcome.WRONG_FORM:
+        return verdict.message
+    given, right = read_answer(solved, question.form), question.right_answer()
+    return (
+        f"The solution gives “{describe_answer(given)}”, and the key “{describe_answer(right)}”."
+        + (f" A student would be told: {verdict.message}" if verdict.mistake else "")
+    )
 
 
 def _visible(questions: Questions) -> list[object]:
@@ -89,7 +108,8 @@ def _run_solutions(source: NotebookNode, student_id: str, folder: Path) -> dict[
             try:
                 exec("\n".join(lines), variables)
             except Exception as error:
-                place = cell.metadata.get("nbgrader", {}).get("grade_id", lines[0])
-                raise _SolutionError(f"{place}: the worked solution raised {error!r}.") from error
+                name = cell.metadata.get("nbgrader", {}).get("grade_id")
+                place = f"{name}: the worked solution" if name else f"The cell “{lines[0]}…”"
+                raise _SolutionError(f"{place} raised {type(error).__name__}: {error}.") from error
     plt.close("all")
     return variables

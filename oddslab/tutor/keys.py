@@ -1,10 +1,12 @@
 """Load a key: a Python file whose `questions` function declares what a notebook asks."""
 
 import ast
+import inspect
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -33,16 +35,19 @@ class Key:
 
     def questions(self, **data: pd.DataFrame) -> Questions:
         with _blaming(self.path, self.source):
-            questions = dict(self.namespace["questions"](**data))
+            declare = self.namespace["questions"]
+            try:
+                inspect.signature(declare).bind(**data)
+            except TypeError:
+                raise TypeError(
+                    f"The arguments must be the names in SAMPLES: def questions({', '.join(data)}):"
+                ) from None
+            questions = declare(**data)
+            if not isinstance(questions, Mapping):
+                raise TypeError('`questions` must end with: return {"name": question, ...}')
             for name, question in questions.items():
-                if not str(name).isidentifier():
-                    raise ValueError(f"The question {name!r} must be named like a Python variable.")
-                if not isinstance(question, Question | Written):
-                    raise TypeError(
-                        f"The question {name!r} is a {type(question).__name__}. "
-                        "Declare it with a kind of question, such as ask.Numeric(...)."
-                    )
-        return questions
+                _require_question(name, question)
+        return dict(questions)
 
     def questions_for(self, student_id: object, seed: str, folder: Path = Path()) -> Questions:
         """The questions on one student's own data. `folder` holds any CSV that a sample names."""
@@ -59,6 +64,27 @@ def load_key(path: Path) -> Key:
         if not callable(namespace.get("questions")):
             raise TypeError("A key needs a function called `questions`.")
     return Key(path, source, namespace)
+
+
+def _require_question(name: object, question: object) -> None:
+    if not str(name).isidentifier():
+        raise ValueError(f"The question {name!r} must be named like a Python variable.")
+    if isinstance(question, Written):
+        if not isinstance(question.rubric, Mapping) or not question.rubric:
+            raise TypeError(
+                f'Give {name!r} a rubric with points: ask.Written({{"What to look for": 1}}).'
+            )
+        worth = list(question.rubric.values())
+    elif isinstance(question, Question):
+        worth = [question.points]
+    else:
+        raise TypeError(
+            f"The question {name!r} is a {type(question).__name__}. "
+            "Declare it with a kind of question, such as ask.Numeric(...)."
+        )
+    for points in worth:
+        if not isinstance(points, Real) or not points >= 0:
+            raise ValueError(f"The points of {name!r} must be 0 or more, and not {points!r}.")
 
 
 @contextmanager

@@ -28,6 +28,7 @@ from oddslab.tutor.syllabus import key_path
 HANDOUT_FORMAT = 1
 
 _COLLAPSED = {"jupyter": {"source_hidden": True}}
+_BLANK_ID = re.compile(r"""student_id = *(""|'')(\s*#.*)*\s*""")
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,12 @@ def build_homework(master: Path, key: Key, seed: str, folder: Path = Path()) -> 
         if isinstance(part, _Task):
             cells += _homework_task(part)
         elif part.source.startswith("student_id ="):
+            if not _BLANK_ID.fullmatch(part.source):
+                raise BrokenMasterError(
+                    f'{master}: students get this cell, so it must hold only student_id = "". '
+                    f"It holds:\n{part.source}"
+                )
+            part.source += _note_on_files(key)
             part.source += f"\n{BEGIN}\n{END}"  # Or nbgrader would blank the whole cell.
             cells.append(_for_nbgrader(part, "student_id", solution=True))
             cells.append(_setup_cell(master.stem, key, seed, questions))
@@ -97,16 +104,15 @@ def _parts(master: Path, questions: Questions) -> Iterator[NotebookNode | _Task]
     for name in (*questions, *names):
         if names.count(name) != 1:
             raise BrokenMasterError(
-                f'{master} needs one cell marked task="{name}", and has {names.count(name)}.'
+                f'{master} needs one cell marked task="{name}", and has {names.count(name)}. '
+                f"Its tasks are: {', '.join(map(str, names)) or 'none'}. A task's first line is "
+                f'```python task="{name}", or <!-- #region task="{name}" --> for a written answer.'
             )
     prompt = None
     for cell in cells:
         name = cell.metadata.get("task")
         if (name is None) != (prompt is None):
-            raise BrokenMasterError(
-                f'{master}: a prompt that starts with {PROMPT_MARK} and a cell marked task="…" '
-                f"must come as a pair. Look near: {(prompt or cell.source)[:80]}"
-            )
+            raise _unpaired(master, prompt, name)
         if prompt is not None:
             question = questions.get(name)
             prompt = f"{prompt.strip()}\n\n{options_text(question)}".strip()
@@ -122,8 +128,20 @@ def _parts(master: Path, questions: Questions) -> Iterator[NotebookNode | _Task]
         else:
             text, mark, rest = cell.source.partition(PROMPT_MARK)
             prompt = rest if mark else None
+            if PROMPT_MARK in rest:
+                raise _unpaired(master, rest)
             if text.strip():
                 yield new_markdown_cell(text.strip())
+    if prompt is not None:
+        raise _unpaired(master, prompt)
+
+
+def _unpaired(master: Path, prompt: str | None, name: str | None = None) -> BrokenMasterError:
+    alone = f'task="{name}"' if prompt is None else f"“{prompt.strip()[:60]}”"
+    return BrokenMasterError(
+        f'{master}: a prompt that starts with exactly {PROMPT_MARK} and a cell marked task="…" '
+        f"must come as a pair, with no code between them, but {alone} is on its own."
+    )
 
 
 def _task_source(
@@ -156,6 +174,12 @@ def _homework_task(task: _Task) -> list[NotebookNode]:
         check = new_code_cell(f'homework.check("{name}", {name})')
         cells.append(_for_nbgrader(check, f"check_{name}", points=question.points))
     return cells
+
+
+def _note_on_files(key: Key) -> str:
+    names = dict.fromkeys(sample.dataset for sample in key.samples.values())
+    files = " and ".join(name for name in names if name.lower().endswith(".csv"))
+    return f"\n# Keep {files}, unchanged, in the same folder as this notebook." if files else ""
 
 
 def _setup_cell(name: str, key: Key, seed: str, questions: Questions) -> NotebookNode:

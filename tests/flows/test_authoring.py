@@ -34,6 +34,7 @@ def test_a_sound_homework_is_released_with_only_the_columns_that_it_uses(teacher
     assert (result.exit_code, "trial.csv" in result.output) == (0, True)
     lines = (teacher.root / "release/quiz/trial.csv").read_text(encoding="utf-8").splitlines()
     assert lines[:3] == ["arm,cured,dose", "None,1,0.5", "drug,1,1.5"]
+    assert "Keep trial.csv, unchanged, in the same folder" in handout(teacher)
     assert teacher.cli("check", "quiz", "--ids", 3).exit_code == 0
 
 
@@ -47,6 +48,7 @@ FAULTS = [
     (KEY, '"dose"]', '"dosage"]', "has no column “dosage”"),
     (KEY, "rows=300", "rows=3000", "too few to draw 3,000"),
     (KEY, '"trial.csv"', '"other.csv"', "Put that file in"),
+    (KEY, '"trial.csv"', '"trial.xlsx"', "save a CSV in"),
     (MASTER, 'task="pick"', 'task="choose"', 'needs one cell marked task="pick"'),
     (MASTER, "import numpy as np", LEAK, "The solution to dose is also outside"),
     (MASTER, "Why randomise?", "Mentions confounding by unmeasured things", "rubric for essay"),
@@ -76,7 +78,8 @@ def test_the_guides_example_is_released_and_diagnoses_a_mistake(teacher):
         block = guide.split(f"`{path}`:")[1].split(fence)[1].partition("\n")[2]
         (teacher.root / path).write_text(block, encoding="utf-8")
     rows = ["drug,1"] * 600 + ["drug,0"] * 400 + ["placebo,1"] * 300 + ["placebo,0"] * 700
-    (teacher.root / "data/trial.csv").write_text("\n".join(["arm,cured", *rows]), encoding="utf-8")
+    rows = ["arm,cured,dose,age", *(f"{row},10,50" for row in rows)]
+    (teacher.root / "data/trial.csv").write_text("\n".join(rows), encoding="utf-8")
     assert teacher.cli("release", "quiz").exit_code == 0
     ratio = "r = trial.groupby('arm').cured.mean()\ncure_or = r['drug'] / r['placebo']"
     teacher.hand_in("ada", teacher.work("ada"))

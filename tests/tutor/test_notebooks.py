@@ -3,7 +3,7 @@
 import pytest
 
 from oddslab.tutor.audit import audit
-from oddslab.tutor.keys import load_key
+from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import BrokenMasterError
 from oddslab.tutor.notebooks import build_homework
 
@@ -43,6 +43,12 @@ def faults(folder, master=MASTER, key=KEY):
         ("### END SOLUTION\n", "", "task 'share'"),
         ("**Task.** ", "", "must come as a pair"),
         ("student_id", "student", "student_id"),
+        ('task="share"', 'task="shar"', "Its tasks are: shar"),
+        ("**Task.**", "**Task:**", 'task="share" is on its own'),
+        ("**Task.**", "**Task.** Why?\n\n**Task.**", "“Why?"),
+        ("SOLUTION\n```", "SOLUTION\n```\n\n**Task.** Why?", "“Why.” is on its own"),
+        ('student_id = ""', 'student_id = "me"', "must hold only"),
+        ('student_id = ""', 'student_id = ""\nimport numpy', "must hold only"),
     ],
 )
 def test_a_fault_in_a_master_is_named(tmp_path, old, new, message):
@@ -54,6 +60,36 @@ def test_the_audit_passes_a_sound_homework_and_finds_a_wrong_solution(tmp_path):
     assert faults(tmp_path) == []
     (fault,) = faults(tmp_path, master=MASTER.replace("mean()", "sum()"))
     assert "share: the key's verdict on the worked solution" in fault and "3 of 3" in fault
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("questions(wells)", "questions(data)", r"def questions\(wells\):"),
+        ("return {", "asked = {", "must end with: return"),
+        ("ask.risk(group)", "ask.Written('Says why')", "a rubric with points"),
+        ("ask.risk(group)", "ask.Written({'Says why': '1'})", "0 or more, and not '1'"),
+        ("ask.risk(group)", "ask.risk(group).but(points=-1)", "0 or more, and not -1"),
+    ],
+)
+def test_a_fault_in_a_key_is_named(tmp_path, old, new, message):
+    with pytest.raises(BrokenKeyError, match=message):
+        faults(tmp_path, key=KEY.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('wells["switched"].mean()', "0.001", "The solution gives “0.001”, and the key “0."),
+        ("share = ", "share = 1 - ", "A student would be told: It looks as if"),
+        ("share = ", "share = 'a' or ", "is text"),
+        ("share = ", "shar = ", "must assign the variable `share`"),
+        ("**Task.**", "```python\nopen('no.csv')\n```\n\n**Task.**", "directory: 'no.csv'"),
+    ],
+)
+def test_the_audit_says_how_a_solution_is_wrong(tmp_path, old, new, message):
+    (fault,) = faults(tmp_path, master=MASTER.replace(old, new))
+    assert message in fault
 
 
 def test_the_audit_finds_a_mistake_that_would_earn_the_mark(tmp_path):

@@ -5,6 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from oddslab.stats.columns import complete_rows, find_level
+from oddslab.stats.outcomes import count_events
+
 
 @dataclass(frozen=True)
 class Group:
@@ -24,14 +27,23 @@ class Group:
         return self.events / self.others
 
 
+class _Groups(dict[Any, Group]):
+    """Answers a misspelt label with the labels that there are."""
+
+    by: str
+
+    def __missing__(self, level: Any) -> Group:
+        return self[find_level(level, list(self), self.by)]
+
+
 def groups(
-    data: pd.DataFrame, by: str, *, outcome: str, trials: str | None = None
+    data: pd.DataFrame, by: str, *, outcome: str, trials: str | None = None, event: Any = None
 ) -> dict[Any, Group]:
-    """A Group for each value of `by`. The outcome is 0/1, or a count out of `trials`."""
-    data = data.dropna(subset=[by, outcome])
-    if trials is None and not data[outcome].isin([0, 1]).all():
-        raise ValueError(f"{outcome!r} must hold only 0 and 1, or be a count out of trials=.")
-    return {
-        level: Group(int(rows[outcome].sum()), int(rows[trials].sum()) if trials else len(rows))
-        for level, rows in data.groupby(by, observed=True)
-    }
+    """A Group for each value of `by`. The outcome is read as `ol.fit` reads it."""
+    rows = complete_rows(data, [by, outcome, *([trials] if trials else [])])
+    events, totals, _ = count_events(rows, rows[outcome], trials, event)
+    counts = pd.DataFrame({"events": events, "total": totals}, index=rows.index)
+    sums = counts.groupby(rows[by], observed=True).sum()
+    found = _Groups({level: Group(int(e), int(n)) for level, e, n in sums.itertuples()})
+    found.by = by
+    return found
