@@ -52,12 +52,17 @@ def draw_samples(
     }
 
 
+def _read(dataset: str, folder: Path) -> pd.DataFrame:
+    if not dataset.lower().endswith(".csv"):
+        return load(dataset)
+    if not (folder / dataset).is_file():
+        raise FileNotFoundError(f"Put {dataset} in the same folder as this notebook.")
+    # By default pandas would take a label such as "None" for a missing value.
+    return pd.read_csv(folder / dataset, keep_default_na=False, na_values=["", "NA"])
+
+
 def _draw(sample: Sample, token: str, folder: Path) -> pd.DataFrame:
-    is_file = sample.dataset.lower().endswith(".csv")
-    if is_file:  # By default pandas would take a label such as "None" for a missing value.
-        data = pd.read_csv(folder / sample.dataset, keep_default_na=False, na_values=["", "NA"])
-    else:
-        data = load(sample.dataset)
+    data = _read(sample.dataset, folder)
     if unknown := [name for name in (*sample.columns, *sample.where) if name not in data]:
         raise ValueError(f"{sample.dataset} has no column {unknown[0]!r}. It has {list(data)}.")
     # A hash, unlike a random generator, is the same on every platform and library version.

@@ -74,3 +74,8 @@ def test_matched_sets_are_drawn_whole():
 def test_sets_that_cannot_be_drawn_are_refused(columns, message):
     with pytest.raises(ValueError, match=message):
         draw("a", sample=Sample("infertility", columns, 84, sets="matched_set"))
+
+
+def test_a_student_without_the_csv_is_told_where_it_goes():
+    with pytest.raises(FileNotFoundError, match="same folder as this notebook"):
+        draw("a", sample=Sample("absent.csv", ["x"], 1))
