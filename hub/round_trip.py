@@ -71,7 +71,8 @@ def grade(teacher, ada, bo, course):
     collected = sorted(path.name for path in (course / "submitted").iterdir())
     expect("each student's work is collected", collected == [ada.name, bo.name], collected)
     expect("a link to the key is left out", not list(course.rglob("key.html")))
-    print(teacher.shell("cd course && oddslab grade hw1 submitted"))
+    said = teacher.shell("cd course && oddslab grade hw1 submitted")
+    expect("grade gives Formgrader's address", f"/user/{teacher.name}/formgrader" in said, said)
     with (course / "results/hw1/grades.csv").open(encoding="utf-8-sig") as file:
         scores = {row["student_id"]: float(row["auto_score"]) for row in csv.DictReader(file)}
     expect(f"the mistakes cost marks: {scores}", scores[ada.name] > scores[bo.name] > 0)

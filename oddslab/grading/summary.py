@@ -1,5 +1,6 @@
 """What `oddslab grade` prints when it has finished."""
 
+import os
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -37,8 +38,12 @@ def summary(graded: Graded) -> str:
     lines += [f"  {name:<{width}}  {use}" for name, use in graded.written.files.items()]
     lines += [f"\nNote: {note}" for note in graded.written.notes]
     if counts[Status.NEEDS_MARKING]:
-        lines.append(
-            "\nTo mark, run `jupyter lab` in the course folder and choose Nbgrader > Formgrader > "
-            "Manual Grading. Then grade again."
-        )
+        lines.append(f"\nTo mark, {_way_to_formgrader()} Manual Grading. Then grade again.")
     return "\n".join(lines)
+
+
+def _way_to_formgrader() -> str:
+    # A hub lets no page be framed, so JupyterLab's Formgrader tab stays empty there.
+    if server := os.environ.get("JUPYTERHUB_SERVICE_PREFIX"):
+        return f"open {server}formgrader on this hub in a new browser tab, and choose"
+    return "run `jupyter lab` in the course folder and choose Nbgrader > Formgrader >"
