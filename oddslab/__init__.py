@@ -13,8 +13,9 @@ from oddslab.stats.existence import CollinearityError, SeparationError
 from oddslab.stats.marginal import additive_interaction, standardize
 from oddslab.stats.model import Model, fit
 from oddslab.stats.odds_ratios import odds_ratios
+from oddslab.stats.pooling import mantel_haenszel
 from oddslab.stats.scales import inverse_logit, logit, odds, probability, risk_from_odds_ratio
-from oddslab.stats.tables import TwoByTwo, mantel_haenszel, two_by_two
+from oddslab.stats.tables import TwoByTwo, two_by_two
 
 __all__ = [
     "CollinearityError",

@@ -4,10 +4,8 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from oddslab.stats.formula import Factor
 from oddslab.stats.model import Model
 from oddslab.stats.odds_ratios import odds_ratios
-from oddslab.stats.steps import Predictor, read_predictors
 
 
 def linked_variables(model: Model) -> list[set[str]]:
@@ -34,18 +32,13 @@ def crude_odds_ratios(
     model: Model, adjusted: pd.DataFrame, per: Mapping[str, float] | None
 ) -> pd.DataFrame:
     """`adjusted`'s rows, each from a model of its variable and any that it interacts with."""
-    predictors, parts = read_predictors(model.design, per or {}), []
+    parts = []
     for variables in linked_variables(model):
-        own = {f: each for f, each in predictors.items() if variables.issuperset(f.variables)}
-        terms = [term for term in model.design.info.terms if own.keys() & term.factors]
-        codes = [":".join(_fixed_code(f, own[f]) for f in term.factors) for term in terms]
-        steps = {
-            each.name: step.details["per"]
-            for each in own.values()
-            for step in each.steps
-            if "per" in step.details
-        }
-        alone = model.refit(" + ".join(codes))
+        own = [factor for factor in model.design.factors if variables.issuperset(factor.variables)]
+        terms = [term for term in model.design.info.terms if set(own) & set(term.factors)]
+        names = variables.union(factor.code for factor in own)
+        steps = {name: size for name, size in (per or {}).items() if name in names}
+        alone = model.refit(" + ".join(term.name() for term in terms))
         parts.append(
             odds_ratios(alone, steps, ci=adjusted.attrs["ci"], level=adjusted.attrs["level"])
         )
@@ -53,14 +46,3 @@ def crude_odds_ratios(
     crude = adjusted[same].merge(pd.concat(parts), how="left", on=same, validate="1:1")
     crude.attrs = adjusted.attrs
     return crude[adjusted.columns]
-
-
-def _fixed_code(factor: Factor, predictor: Predictor) -> str:
-    """The factor with its zero typed in, since center() would learn another from fewer rows."""
-    name, details = predictor.name, predictor.steps[0].details if predictor.steps else {}
-    if factor.is_column or "per" not in details or name not in factor.variables:
-        return factor.code
-    zero = predictor.baseline_values[name]
-    return (
-        f"np.log(Q({name!r}) / {zero})" if details["kind"] == "fold" else f"I(Q({name!r}) - {zero})"
-    )

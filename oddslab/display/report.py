@@ -11,12 +11,14 @@ from oddslab.display.results import (
     adjustment_note,
     as_results,
     event_in,
+    in_units,
     is_result,
     method_notes,
+    outside_notes,
     row_names,
 )
 from oddslab.display.table import ReportTable
-from oddslab.display.wording import Labels, name_of, names_of, p_value, settings, with_interval
+from oddslab.display.wording import Labels, name_of, names_of, p_value, with_interval
 from oddslab.stats.adopt import as_model
 from oddslab.stats.inference import NUMBERS
 from oddslab.stats.model import Model
@@ -29,6 +31,7 @@ def report_table(
     *,
     crude: bool = True,
     labels: Labels = None,
+    units: Labels = None,
     ci: str | None = None,
     level: float | None = None,
 ) -> ReportTable:
@@ -42,13 +45,14 @@ def report_table(
     crude : whether to show each variable's odds ratio without the others. Variables that
         interact stay together, so both columns of a row make the same comparison.
     labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
+    units : what a variable is measured in, as ``{"age": "years"}``.
 
     Returns
     -------
     A table that shows itself in a notebook, with to_html, to_latex, to_csv and to_frame.
     """
     if is_result(model):
-        return _results_table(as_results(model, per, ci, level), labels)
+        return _results_table(as_results(model, per, ci, level), labels, units)
     model = as_model(model)
     adjusted = as_results(model, per, ci, level)
     shown = {"Adjusted OR" if len(linked_variables(model)) > 1 else "OR": adjusted}
@@ -61,6 +65,7 @@ def report_table(
         shown = {"Crude OR": crude_odds_ratios(model, adjusted, per), **shown}
         for position, name in enumerate(NUMBERS):
             numbers.insert(4 + position, f"crude_{name}", shown["Crude OR"][name])
+    numbers["comparison"] = [in_units(row, units) for row in adjusted.to_dict("records")]
     numbers["variable"] = [name_of(name, labels) for name in numbers["variable"]]
 
     columns = {"Events / total": [" vs ".join(f"{x:,} / {n:,}" for x, n in row) for row in counts]}
@@ -68,18 +73,22 @@ def report_table(
         columns[_with_level(title, frame)] = [with_interval(row) for _, row in frame.iterrows()]
     columns["Adjusted p" if len(shown) > 1 else "p"] = list(map(p_value, adjusted["p_value"]))
     notes = _notes(adjusted, labels) + _model_notes(model, adjusted, crude, labels)
-    return _table(row_names(adjusted, labels), columns, notes, numbers)
+    return _table(row_names(adjusted, labels, units), columns, notes, numbers)
 
 
-def _results_table(frame: pd.DataFrame, labels: Labels) -> ReportTable:
+def _results_table(frame: pd.DataFrame, labels: Labels, units: Labels) -> ReportTable:
     columns = {
         "Measure": list(frame["measure"]),
         _with_level("Estimate", frame): [with_interval(row) for _, row in frame.iterrows()],
     }
     if "p_value" in frame:
         columns["p"] = list(map(p_value, frame["p_value"]))
-    notes = [*_notes(frame, labels), adjustment_note(frame, labels)]
-    return _table(row_names(frame, labels), columns, notes, frame)
+    notes = [
+        *_notes(frame, labels),
+        adjustment_note(frame, labels),
+        *outside_notes([frame], labels),
+    ]
+    return _table(row_names(frame, labels, units), columns, notes, frame)
 
 
 def _with_level(title: str, frame: pd.DataFrame) -> str:
@@ -152,12 +161,8 @@ def _model_notes(model: Model, adjusted: pd.DataFrame, crude: bool, labels: Labe
     if "curve" in set(adjusted["measure"]):
         notes.append("A curve's p is a joint Wald test of its terms.")
     groups = _groups(model)
-    at = {k: v for each in adjusted.attrs["details"] for k, v in each["at"].items()}
-    numeric = {k: v for k, v in at.items() if k not in groups and k in model.variables}
+    at = dict.fromkeys(name for each in adjusted.attrs["details"] for name in each["at"])
+    numeric = [name for name in at if name not in groups and name in model.variables]
     if numeric:
         notes.append(f"Counts cover every value of {names_of(numeric, labels)}.")
-    for name, value in numeric.items():
-        column = model.design.values[name]
-        if name not in model.levels and not column.min() <= value <= column.max():
-            notes.append(f"Rows at {settings({name: value}, labels)} lie outside the data.")
-    return notes
+    return notes + outside_notes([adjusted], labels)

@@ -1,14 +1,14 @@
 """Read whatever is to be displayed as a frame of results."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from numbers import Real
 from typing import Any
 
 import pandas as pd
 
-from oddslab.display.wording import Labels, event_of, joined, name_of, names_of, settings
+from oddslab.display.wording import Labels, amount, event_of, joined, name_of, names_of, settings
 from oddslab.stats.estimates import Estimate
 from oddslab.stats.odds_ratios import odds_ratios
 from oddslab.stats.tables import TwoByTwo
@@ -58,7 +58,48 @@ def as_results(
     return frame
 
 
-def row_names(frame: pd.DataFrame, labels: Labels) -> list[tuple[str, str]]:
+def row_details(frame: pd.DataFrame, row: pd.Series) -> Mapping[str, Any]:
+    """What a row compares; empty if that is no longer known. It is found by the row's labels,
+    since sorting or renumbering the rows leaves attrs behind."""
+    known = zip(frame.attrs.get("keys", []), frame.attrs.get("details", []), strict=False)
+    for key, details in known:
+        if all(name in row and row[name] == value for name, value in key.items()):
+            return details
+    return {}
+
+
+def outside_data(frame: pd.DataFrame, row: pd.Series) -> list[dict[str, Any]]:
+    """Each value that a row is worked out at, but that lies beyond those in the data."""
+    details, ranges = row_details(frame, row), frame.attrs.get("ranges", {})
+    return [
+        {name: value}
+        for part in ("at", "a", "b")
+        for name, value in details.get(part, {}).items()
+        if name in ranges and not ranges[name][0] <= float(value) <= ranges[name][1]
+    ]
+
+
+def outside_notes(frames: Iterable[pd.DataFrame], labels: Labels) -> list[str]:
+    values = (
+        x for frame in frames for _, row in frame.iterrows() for x in outside_data(frame, row)
+    )
+    places = dict.fromkeys(settings(value, labels) for value in values)
+    return [f"Rows at {' or '.join(places)} lie outside the data."] if places else []
+
+
+def in_units(row: Any, units: Labels) -> str:
+    """The row's comparison, with "per 10 years" for "per 10 units"."""
+    variables, steps = str(row.get("variable")).split(" × "), row["comparison"].split(" × ")
+    for place, variable in enumerate(variables[: len(steps)]):
+        found = re.match(r"\(?per ((\S+) units?)", steps[place])
+        if found and variable in (units or {}):
+            steps[place] = steps[place].replace(
+                found[1], amount(float(found[2]), variable, units), 1
+            )
+    return " × ".join(steps)
+
+
+def row_names(frame: pd.DataFrame, labels: Labels, units: Labels = None) -> list[tuple[str, str]]:
     """For each row, its heading and its own name: a variable and a comparison, or for
     contrasts, the comparison and the values at which it is made."""
     before = frame.columns[: list(frame.columns).index("comparison")]
@@ -66,7 +107,7 @@ def row_names(frame: pd.DataFrame, labels: Labels) -> list[tuple[str, str]]:
     names = []
     for row in frame.to_dict("records"):
         at = {name: row[name] for name in shared if pd.notna(row[name])}
-        where, comparison = f"at {settings(at, labels)}" if at else "", row["comparison"]
+        where, comparison = f"at {settings(at, labels)}" if at else "", in_units(row, units)
         for variable, label in (labels or {}).items():
             comparison = _relabel(comparison, variable, label)
         if row["measure"] == "curve":

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddslab.display.results import as_results, event_in
-from oddslab.display.wording import Labels, capital, limits, name_of, names_of, settings
+from oddslab.display.results import as_results, event_in, outside_data, row_details
+from oddslab.display.wording import Labels, amount, capital, limits, name_of, names_of, settings
 from oddslab.stats.columns import show, suggestion
 
 Details = Mapping[str, Any]
@@ -41,18 +41,19 @@ def interpret(
 
     Returns
     -------
-    A string with one sentence to a line. It describes an association, never a cause.
+    A string with one result to a line. It describes an association, never a cause, and says when
+    a value lies outside the data.
     """
     frame = _chosen_rows(as_results(results, per), row)
     event = event_in(frame, labels) or "the event"
     if "note" in frame and not frame.attrs:
         return Sentences("\n".join(_plain(each, event) for _, each in frame.iterrows()))
-    return Sentences(
-        "\n".join(
-            _sentence(each, _details(frame, each), event, frame.attrs["strata"], labels, units)
-            for _, each in frame.iterrows()
-        )
-    )
+    lines = []
+    for _, each in frame.iterrows():
+        line = _sentence(each, _details(frame, each), event, frame.attrs["strata"], labels, units)
+        outside = [settings(value, labels) for value in outside_data(frame, each)]
+        lines.append(line + (f" The data do not reach {' or '.join(outside)}." if outside else ""))
+    return Sentences("\n".join(lines))
 
 
 def _chosen_rows(frame: pd.DataFrame, row: int | str | None) -> pd.DataFrame:
@@ -71,12 +72,8 @@ def _chosen_rows(frame: pd.DataFrame, row: int | str | None) -> pd.DataFrame:
 
 
 def _details(frame: pd.DataFrame, row: pd.Series) -> Details:
-    """Found by the row's labels, since sorting or renumbering the rows leaves attrs behind."""
-    for key, details in zip(
-        frame.attrs.get("keys", []), frame.attrs.get("details", []), strict=False
-    ):
-        if all(name in row and row[name] == value for name, value in key.items()):
-            return details
+    if details := row_details(frame, row):
+        return details
     raise ValueError(
         f"The row {row['comparison']!r} no longer says what it compares: it was relabelled, joined "
         "to other results or read from a file. Pass rows as odds_ratios or contrast returned them."
@@ -153,7 +150,7 @@ def _sides(details: Details, labels: Labels, units: Labels) -> tuple[str, str, s
     if details["kind"] == "fold":
         opening, rises = f"comparing values of {name} in the ratio {per:g} to 1", per > 1
     else:
-        gap = _amount(abs(per), details["variable"], units)
+        gap = amount(abs(per), details["variable"], units)
         opening, rises = f"comparing values of {name} {gap} apart", per > 0
     top, bottom = ("higher", "lower") if rises else ("lower", "higher")
     return opening, f"at the {top} value", f"at the {bottom}"
@@ -165,14 +162,7 @@ def _step(details: Details, labels: Labels, units: Labels) -> str:
         return f"{name} = {show(details['level'])} against {show(details['reference'])}"
     if details["kind"] == "fold":
         return f"{name} multiplied by {details['per']:g}"
-    return f"per {_amount(details['per'], details['variable'], units)} of {name}"
-
-
-def _amount(size: float, variable: str, units: Labels) -> str:
-    unit = (units or {}).get(variable, "units")
-    # "1 years" reads badly, but a symbol such as "ms" must keep its s.
-    plural = unit in ("units", "years", "months", "weeks", "days", "hours", "degrees", "points")
-    return f"{show(float(size))} {unit[:-1] if plural and size == 1 else unit}"
+    return f"per {amount(details['per'], details['variable'], units)} of {name}"
 
 
 def _standardized(row: pd.Series, details: Details, event: str, labels: Labels) -> tuple[str, str]:

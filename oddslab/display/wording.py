@@ -29,10 +29,16 @@ def limits(*values: float) -> list[str]:
     """An estimate and its limits, with enough decimals to tell them apart, and a limit from 1."""
     for decimals in range(2, 9):
         written = [number(value, decimals) for value in values]
-        hides_side = decimals < 4 and number(1, decimals) in written[1:]
-        if len(set(written)) >= len(set(values)) and not hides_side:
-            return written
+        if len(set(written)) >= len(set(values)):
+            return written[:1] + [_beside_one(limit, decimals) for limit in values[1:]]
     return [number(value) for value in values]
+
+
+def _beside_one(limit: float, decimals: int) -> str:
+    """The limit, with up to four decimals if it takes that to show its side of 1."""
+    while decimals < 4 and number(limit, decimals) == number(1, decimals):
+        decimals += 1
+    return number(limit, decimals)
 
 
 def with_interval(row: Any) -> str:
@@ -74,6 +80,14 @@ def names_of(variables: Iterable[str], labels: Labels) -> str:
 
 def settings(values: Mapping[str, Any], labels: Labels) -> str:
     return joined(f"{name_of(name, labels)} = {show(value)}" for name, value in values.items())
+
+
+def amount(size: float, variable: str, units: Labels) -> str:
+    """So much of a variable, as "10 years"."""
+    unit = (units or {}).get(variable, "units")
+    # "1 years" reads badly, but a symbol such as "ms" must keep its s.
+    plural = unit in ("units", "years", "months", "weeks", "days", "hours", "degrees", "points")
+    return f"{show(float(size))} {unit[:-1] if plural and size == 1 else unit}"
 
 
 def event_of(outcome: str, event: Any, labels: Labels) -> str:

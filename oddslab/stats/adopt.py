@@ -27,10 +27,17 @@ def as_model(model: Any) -> Model:
     left, right = split_formula(theirs.formula, frame.columns)
     outcome, totals = _modelled_outcome(theirs, left), _totals(theirs)
     trials = f"{outcome} total" if (totals != 1).any() else None
-    counts = {outcome: theirs.endog * totals, **({trials: totals} if trials else {})}
+    # A weighted 0/1 outcome is still 0/1: its event is 1, and not a count.
+    event = (
+        1
+        if trials and isinstance(theirs.data.ynames, str) and set(theirs.endog) == {0, 1}
+        else None
+    )
+    events = theirs.endog if event else theirs.endog * totals
+    counts = {outcome: events, **({trials: totals} if trials else {})}
     frame = frame.assign(**{name: _spread(theirs, values) for name, values in counts.items()})
     formula = f"{outcome if outcome.isidentifier() else f'Q({outcome!r})'} ~ {right}"
-    ours = fit_with_names(formula, frame, _names(theirs, right), trials=trials)
+    ours = fit_with_names(formula, frame, _names(theirs, right), trials=trials, event=event)
     _check_agreement(model, ours, totals > 0)
     return _with_their_covariance(model, ours)
 
@@ -43,9 +50,12 @@ def _logistic_model(result: Any) -> Any:
     kind = type(model).__name__
     if kind == "GLM":
         kind = f"{type(model.family).__name__} GLM with the {type(model.family.link).__name__} link"
+    if kind in ("GEE", "ConditionalLogit"):
+        option = "cluster" if kind == "GEE" else "strata"
+        raise ValueError(f"A {kind} result is not supported. Use oddslab.fit with {option}=.")
     if kind.lower() not in ("logit", "binomial glm with the logit link"):
         raise ValueError(
-            f"This model ({kind}) is not a logistic regression, so it has no odds ratios. "
+            f"This model ({kind}) is not a logistic regression of a yes-or-no outcome. "
             "Use smf.logit, or smf.glm with family=sm.families.Binomial()."
         )
     if not isinstance(getattr(model, "formula", None), str):
@@ -107,12 +117,27 @@ def _modelled_outcome(model: Any, left: str) -> str:
             )
         return _unquoted(outcome)
     bare = re.sub(r"\w\(.*\)", "", left)
-    if len(names) != 2 or re.search(r"[-/*:]", bare) or _TOTAL.fullmatch(names[1]):
+    if len(names) != 2 or re.search(r"[-/*:]", bare) or _adds_up_totals(model):
         raise ValueError(
             f"statsmodels read {left!r} as {names[0]} with the event and {names[1]} without it. "
             "Write 'events + I(total - events) ~ ...', or use oddslab.fit with trials=."
         )
     return _unquoted(names[0])
+
+
+def _adds_up_totals(model: Any) -> bool:
+    """Whether the second of two outcome columns is the total, by its name or because the data
+    have a column of the difference."""
+    events, second = np.asarray(model.data.orig_endog, dtype=float).T
+    if (second < events).any():
+        return False
+    others = pd.DataFrame(model.data.frame).select_dtypes("number")
+    rest = _spread(model, second - events)
+    return bool(_TOTAL.fullmatch(_unquoted(model.data.ynames[1]))) or any(
+        ((column.astype(float) == rest) | np.isnan(rest)).all()
+        for name, column in others.items()
+        if not re.search(rf"\b{re.escape(str(name))}\b", model.formula)
+    )
 
 
 def _unquoted(code: str) -> str:

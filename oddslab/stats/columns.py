@@ -33,6 +33,11 @@ def suggestion(name: Any, choices: Iterable[Any]) -> str:
     return f"Choose from {listing(by_text.values(), 20)}." if by_text else ""
 
 
+def require_variable(name: Any, variables: Sequence[str]) -> None:
+    if name not in variables:
+        raise ValueError(f"The model has no variable {name!r}. {suggestion(name, variables)}")
+
+
 def require_frame(data: Any) -> None:
     if not isinstance(data, pd.DataFrame):
         raise TypeError(f"The data must be a pandas DataFrame, but got {type(data).__name__}.")

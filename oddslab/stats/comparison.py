@@ -100,7 +100,7 @@ def _on_same_rows(models: list[Model]) -> list[Model]:
                 "their likelihoods cannot be compared. Give them the same matched sets."
             )
     needed = list(dict.fromkeys(name for model in models for name in model.variables))
-    models = [_complete_on(model, needed) for model in models]
+    models = [model.complete_on(needed) for model in models]
     first = models[0]
     for model in models[1:]:
         if not _same_observations(first, model):
@@ -110,11 +110,6 @@ def _on_same_rows(models: list[Model]) -> list[Model]:
                 "to one data frame, with the same outcome."
             )
     return models
-
-
-def _complete_on(model: Model, needed: list[str]) -> Model:
-    rows = model.data.dropna(subset=[name for name in needed if name in model.data])
-    return model if len(rows) == len(model.data) else model.refit(data=rows)
 
 
 def _same_observations(first: Model, second: Model) -> bool:

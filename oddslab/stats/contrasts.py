@@ -10,7 +10,7 @@ from pandas.api.types import is_list_like
 from scipy import special
 
 from oddslab.stats.adopt import as_model
-from oddslab.stats.columns import show, suggestion
+from oddslab.stats.columns import require_variable, show
 from oddslab.stats.estimates import exponentiate
 from oddslab.stats.inference import choose_interval, infer, report
 from oddslab.stats.model import Model
@@ -78,7 +78,8 @@ def predict(
     Parameters
     ----------
     at : a value for every variable. Lists give a row for every combination; a frame gives a row
-        for each of its own, under the same index. The default is the rows that were fitted.
+        for each of its own, under the same index, with NaN where a value is missing. The
+        default is the rows that were fitted.
     scale : "probability", "odds" or "logit". Limits are found as log-odds and then converted.
     ci : "wald" (the default) or "profile".
 
@@ -95,7 +96,15 @@ def predict(
     ci = choose_interval(model, ci or "wald", level)
     at = model.data if at is None else at
     people, _ = read_grid(model, at)
-    log_odds = infer(model, model.design_matrix(people or at), ci, level)[:, :3]
+    if isinstance(at, pd.DataFrame):
+        complete = at[list(people)].notna().all(axis=1).to_numpy()
+        log_odds = np.full((len(at), 3), np.nan)
+        # With no complete row, the refusal names the variable that is missing.
+        complete = complete if complete.any() else ~complete
+        matrix = model.design_matrix(at.loc[complete, list(people)])
+        log_odds[complete] = infer(model, matrix, ci, level)[:, :3]
+    else:
+        log_odds = infer(model, model.design_matrix(people or at), ci, level)[:, :3]
     measure = "log-odds" if scale == "logit" else scale
     with np.errstate(over="ignore"):
         frame = report(model, people, scales[scale](log_odds), measure, ci, level)
@@ -173,10 +182,7 @@ def _read_values(model: Model, profile: Any) -> dict[str, Any]:
         example = {name: model.design.example(name) for name in model.variables[:1]}
         raise TypeError(f"Name the variable with its value, as in {example}, but got {profile!r}.")
     for name in dict(profile):
-        if name not in model.variables:
-            raise ValueError(
-                f"The model has no variable {name!r}. {suggestion(name, model.variables)}"
-            )
+        require_variable(name, model.variables)
     return dict(profile)
 
 

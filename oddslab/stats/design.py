@@ -47,6 +47,15 @@ class Design:
             for name, column in self.values.items()
         }
 
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The lowest and highest value of each numeric variable, and of each expression."""
+        numeric: dict[str, Any] = {k: x for k, x in self.values.items() if k not in self.levels}
+        for factor in self.factors:
+            if not factor.is_column and self.info.factor_infos[factor].num_columns == 1:
+                numeric[factor.code] = self.evaluate(factor, self.values)
+        return {name: (float(x.min()), float(x.max())) for name, x in numeric.items()}
+
     def example(self, name: str) -> Any:
         """A typical value, short enough for a message."""
         value = self.typical[name]

@@ -4,6 +4,7 @@ import ast
 import keyword
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,17 @@ import pandas as pd
 import patsy
 from patsy.parse_formula import parse_formula
 
-from oddslab.stats.columns import as_predictor, holds_numbers, show, suggestion
+from oddslab.stats.columns import as_predictor, holds_numbers, listing, show, suggestion
 
 _TEXT = r"""'[^']*'|"[^"]*\""""
 _COUNTS = "For counts, write 'events ~ ...' and name the column of totals with trials=."
+_R_SPELLINGS = {
+    r"(?<![\w.)\]])\.(?!\w)": "A dot cannot stand for the other columns. List the predictors.",
+    r"\bas\.factor\(": "Write C(x) to compare the values of x as groups.",
+    r"%in%": "Write I(x.isin(['a', 'b'])).",
+    r"\(\s*1\s*\|": "Random effects are not supported. For robust intervals, use cluster=.",
+    r"\braw\s*=(?!=)": "Write raw powers as x + I(x**2).",
+}
 
 
 class Factor(patsy.EvalFactor):
@@ -33,6 +41,7 @@ class Factor(patsy.EvalFactor):
         self.variables = tuple(dict.fromkeys(_columns_read(self.tree, columns, names)))
         if not self.variables:
             raise ValueError(f"{code} in the formula uses no column of the data. Remove it.")
+        _refuse_added_conditions(self.tree, data)
 
     @property
     def is_column(self) -> bool:
@@ -43,11 +52,14 @@ class Factor(patsy.EvalFactor):
         """Whether this is a column that is declared as groups, as in ``C(race)``."""
         return _called(self.tree) in ("C", "factor") and bool(_column_name(self.tree.args[0]))
 
-    def memorize_chunk(self, state: Any, which_pass: int, data: Mapping[str, Any]) -> None:
+    @cached_property
+    def _learnt_from(self) -> dict[str, pd.Series]:
         # As in R, centres and knots come from every row that has this factor's own columns.
         rows = self.data[list(self.variables)].dropna()
-        values = {name: pd.Series(as_predictor(rows[name])) for name in self.variables}
-        self._run(super().memorize_chunk, state, which_pass, data=values)
+        return {name: pd.Series(as_predictor(rows[name]), copy=True) for name in self.variables}
+
+    def memorize_chunk(self, state: Any, which_pass: int, data: Mapping[str, Any]) -> None:
+        self._run(super().memorize_chunk, state, which_pass, data=self._learnt_from)
 
     def eval(self, memorize_state: Any, data: Mapping[str, Any]) -> Any:
         if isinstance(data, pd.DataFrame):
@@ -73,10 +85,11 @@ class Factor(patsy.EvalFactor):
             cause = error.__cause__ or error
             if isinstance(cause, NotImplementedError):
                 name = self.variables[0]
-                span = [self.data[name].min(), self.data[name].max()]
+                low, high = self._learnt_from[name].agg(["min", "max"])
+                outside = own[name][~own[name].between(low, high)]
                 cause = ValueError(
-                    f"{name} must stay between {show(span[0])} and {show(span[1])}, but runs from "
-                    f"{show(own[name].min())} to {show(own[name].max())}. Use ns() to go further"
+                    f"{name} must stay between {show(low)} and {show(high)}, but got "
+                    f"{listing(outside, 1)}. Use ns() to go further"
                 )
             raise ValueError(f"Cannot work out {self.code}: {str(cause).rstrip('.')}.") from error
 
@@ -98,7 +111,11 @@ def split_formula(formula: str, columns: Iterable[Any]) -> tuple[str, str]:
     sides = re.fullmatch(rf"((?:{_TEXT}|[^~'\"])+)~(.+)", quoted)
     if not sides or not all(side.strip() for side in sides.groups()):
         raise ValueError(f"A formula reads 'outcome ~ predictors', but got {formula!r}.")
-    if "^" in re.sub(_TEXT, "", quoted):
+    code = re.sub(_TEXT, "", quoted)
+    for spelling, fix in _R_SPELLINGS.items():
+        if found := re.search(spelling, code):
+            raise ValueError(f"Cannot read {found[0]!r} in {formula!r} as R would. {fix}")
+    if "^" in code:
         raise ValueError(
             f"In Python ^ is not a power, so {formula!r} would fit something else. "
             "Write a square as I(x**2), and all pairwise interactions as (a + b + c)**2."
@@ -112,7 +129,10 @@ def read_outcome(left: str, data: pd.DataFrame, names: Mapping[str, Any]) -> Fac
     return Factor(left, data, names)
 
 
-def read_terms(right: str, data: pd.DataFrame, names: Mapping[str, Any]) -> list[patsy.Term]:
+def read_terms(
+    right: str, data: pd.DataFrame, names: Mapping[str, Any], learnt: Iterable[Factor] = ()
+) -> list[patsy.Term]:
+    """The predictors' terms. A factor that is among `learnt` keeps its centre or knots."""
     _refuse_lost_powers(_parse(right))
     try:
         terms = patsy.ModelDesc.from_formula(right).rhs_termlist
@@ -123,7 +143,8 @@ def read_terms(right: str, data: pd.DataFrame, names: Mapping[str, Any]) -> list
     if not terms:
         raise ValueError(f"{right!r} leaves nothing to estimate. Add a predictor.")
     codes = dict.fromkeys(factor.code for term in terms for factor in term.factors)
-    factors = {code: Factor(code, data, names) for code in codes}
+    known = {factor.code: factor for factor in learnt}
+    factors = {code: known.get(code) or Factor(code, data, names) for code in codes}
     return [patsy.Term([factors[factor.code] for factor in term.factors]) for term in terms]
 
 
@@ -145,6 +166,26 @@ def _refuse_lost_powers(node: Any) -> None:
             )
     for child in node.args:
         _refuse_lost_powers(child)
+
+
+def _refuse_added_conditions(tree: ast.AST, data: pd.DataFrame) -> None:
+    """NumPy adds two Booleans as "either", where R counts them."""
+
+    def is_condition(node: Any) -> bool:
+        if name := _column_name(node):
+            return name in data and pd.api.types.infer_dtype(data[name].astype(object)) == "boolean"
+        if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
+            return is_condition(node.left) and is_condition(node.right)
+        logical = isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Invert)
+        return logical or isinstance(node, ast.Compare)
+
+    for node in ast.walk(tree):
+        match node:
+            case ast.BinOp(left, ast.Add(), right) if is_condition(left) and is_condition(right):
+                raise ValueError(
+                    f"In a column, True + True is True, so {ast.unparse(node)} would not count. "
+                    "To count, write I(1 * a + 1 * b). For either one, write I(a | b)."
+                )
 
 
 def _quote_names(formula: str, columns: Iterable[Any]) -> str:
@@ -186,6 +227,8 @@ def _columns_read(tree: ast.AST, columns: Collection[str], names: Mapping[str, A
                 raise ValueError(_unknown_function(name))
         elif name in columns:
             found.append(name)
+        elif name == "pd" and name not in names:
+            raise ValueError("A formula cannot call pandas. Make a column first, and use its name.")
         elif name not in names or node is tree:
             raise ValueError(
                 f"The data have no column {name!r}, and a formula can use only columns and "

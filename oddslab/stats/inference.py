@@ -51,8 +51,8 @@ def report(
 ) -> pd.DataFrame:
     """The frame that every function returns: labels, numbers, and what the numbers are.
 
-    Its ``attrs`` hold the outcome, event, n, rows, dropped, variables, method, strata, ci and
-    level. ``attrs["details"][i]`` describes the row whose index label is ``i``.
+    Its ``attrs`` hold the outcome, event, n, rows, dropped, variables, ranges, method, strata,
+    ci and level. ``attrs["details"][i]`` describes the row whose index label is ``i``.
     """
     if ci == "profile":
         method = "penalised profile" if model.method == "firth" else "profile"
@@ -74,6 +74,7 @@ def report(
         "rows": len(model.data),
         "dropped": model.dropped,
         "variables": model.variables,
+        "ranges": model.design.ranges,
         "method": model.method,
         "strata": model.strata,
         "ci": ci,

@@ -1,6 +1,6 @@
 """Fit a logistic regression from a formula."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,7 +14,7 @@ from oddslab.stats import columns
 from oddslab.stats.design import Design, build_design
 from oddslab.stats.estimation import cluster_root, find_peak
 from oddslab.stats.existence import naming_sparse_cells
-from oddslab.stats.formula import read_outcome, read_terms, split_formula
+from oddslab.stats.formula import Factor, read_outcome, read_terms, split_formula
 from oddslab.stats.outcomes import count_events, describe_event, observe, require_both_outcomes
 from oddslab.stats.peak import Peak
 from oddslab.stats.transforms import FUNCTIONS
@@ -162,15 +162,27 @@ class Model:
         """Fit another right-hand side, or other rows, with this model's outcome and options.
 
         ``model.refit("smoker")`` gives the crude model on the same rows as the adjusted one.
+        Centres and knots stay as they are, unless `data` is given.
         """
+        if data is None:
+            return self._refit(predictors, self.data, self.design.factors)
+        return self._refit(predictors, data, [])
+
+    def complete_on(self, names: Sequence[str]) -> "Model":
+        """This model, with its centres and knots, on those of its rows that have these columns."""
+        rows = self.data.dropna(subset=[name for name in names if name in self.data])
+        return self if len(rows) == len(self.data) else self._refit(None, rows, self.design.factors)
+
+    def _refit(self, predictors: str | None, data: pd.DataFrame, learnt: list[Factor]) -> "Model":
         left, right = split_formula(self.formula, self.data.columns)
         formula = f"{left} ~ {predictors or right}"
         terms = read_terms(split_formula(formula, self.data.columns)[1], self.data, self.names)
         kept = {name for term in terms for factor in term.factors for name in factor.variables}
         return fit_with_names(
             formula,
-            self.data if data is None else data,
+            data,
             self.names,
+            learnt,
             trials=self.trials,
             event=self.event,
             reference={name: level for name, level in self.reference.items() if name in kept},
@@ -253,6 +265,7 @@ def fit_with_names(
     formula: str,
     data: pd.DataFrame,
     names: Mapping[str, Any],
+    learnt: Sequence[Factor] = (),
     *,
     trials: str | None = None,
     event: Any = None,
@@ -261,11 +274,11 @@ def fit_with_names(
     strata: str | None = None,
     cluster: str | None = None,
 ) -> Model:
-    """`fit`, given the functions and constants that the formula may use."""
+    """`fit`, given the functions and constants that the formula may use, and factors to reuse."""
     _check_options(method, trials=trials, strata=strata, cluster=cluster, reference=reference)
     left, right = split_formula(formula, getattr(data, "columns", ()))
     columns.require_frame(data)
-    response, terms = read_outcome(left, data, names), read_terms(right, data, names)
+    response, terms = read_outcome(left, data, names), read_terms(right, data, names, learnt)
     outcome = response.variables[0] if response.is_column else left
     predictors = [name for term in terms for factor in term.factors for name in factor.variables]
     if outcome in predictors:

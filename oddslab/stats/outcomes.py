@@ -55,7 +55,7 @@ def count_events(
         event = _event_level(str(outcome.name), list(groups.categories), event)
         return np.asarray(groups == event, dtype=float), np.ones(len(outcome)), event
     totals = _counts(rows[trials])
-    if event is not None:
+    if event is not None or _holds_answers(outcome):
         events, _, event = count_events(rows, outcome, None, event)
         return events * totals, totals, event
     events = _counts(outcome)
@@ -68,6 +68,12 @@ def count_events(
     if set(events) == {0, 1} and totals[events == 1].max() > 1:
         _refuse_frequency_table(rows.drop(columns=trials), str(outcome.name), trials)
     return events, totals, None
+
+
+def _holds_answers(outcome: pd.Series) -> bool:
+    """Whether the outcome is yes/no or True/False, which unlike 0/1 cannot be counts."""
+    words = {word for pair in _YES_AND_NO.items() for word in pair if word.isalpha()}
+    return all(show(level).strip().casefold() in words for level in outcome.unique())
 
 
 def _refuse_frequency_table(rows: pd.DataFrame, outcome: str, trials: str) -> None:

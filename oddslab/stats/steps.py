@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from oddslab.stats.columns import show, suggestion
+from oddslab.stats.columns import require_variable, show
 from oddslab.stats.design import Design
 from oddslab.stats.estimates import per_units
 from oddslab.stats.formula import Factor
@@ -42,14 +42,12 @@ def read_predictors(design: Design, per: Mapping[str, float]) -> dict[Factor, Pr
         each.name for each in predictors.values() if any("per" in s.details for s in each.steps)
     ]
     for name, size in per.items():
-        if name in scalable:
-            continue
-        if name in design.values:
+        if name in design.values and name not in scalable:
             raise ValueError(
                 f"per= cannot apply to {name}, which has no single odds ratio for {size} units. "
                 "Compare two of its values with contrast()."
             )
-        raise ValueError(f"The model has no variable {name!r}. {suggestion(name, scalable)}")
+        require_variable(name, scalable)
     return predictors
 
 
@@ -129,7 +127,7 @@ def _shape(design: Design, factor: Factor) -> tuple[str, str, float, float]:
     if factor.is_column:
         return "linear", name, 1.0, 0.0
     if len(factor.variables) == 1 and name not in design.levels:
-        low, high = design.values[name].min(), design.values[name].max()
+        low, high = design.ranges[name]
         x = low + _PROBES * (high - low)
         try:
             y = design.evaluate(factor, {name: pd.Series(x)})[:, 0]
@@ -140,5 +138,5 @@ def _shape(design: Design, factor: Factor) -> tuple[str, str, float, float]:
             if slope and np.abs(y[0] + slope * (t - t[0]) - y).max() < 1e-9 * np.ptp(y):
                 zero = t[0] - y[0] / slope
                 zero = 0.0 if abs(zero) < 1e-9 * np.abs(t).max() else zero
-                return shape, name, slope, float(f"{np.exp(zero) if shape == 'log' else zero:.10g}")
+                return shape, name, slope, float(f"{np.exp(zero) if shape == 'log' else zero:.12g}")
     return "linear", factor.code, 1.0, 0.0

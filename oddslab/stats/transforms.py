@@ -55,13 +55,34 @@ class _NaturalSpline(_Basis):
         return self.spline(inside) + self.spline(inside, 1) * (x - inside)[:, None]
 
 
+class _Scale(_Basis):
+    """``scale(x)``: as in R, whose standard deviation divides by n - 1. patsy's divides by n."""
+
+    def learn(self, x: np.ndarray, center: bool = True, scale: bool = True) -> None:
+        if not (isinstance(center, bool) and isinstance(scale, bool)):
+            raise ValueError(
+                "center and scale take True or False; for numbers, write I((x - 50) / 10)"
+            )
+        self.mean = x.mean() if center else 0
+        self.spread = np.sqrt(((x - self.mean) ** 2).sum() / (len(x) - 1)) if scale else 1
+
+    def transform(self, x: Any, center: bool = True, scale: bool = True) -> np.ndarray:
+        return (np.asarray(x, dtype=float) - self.mean) / self.spread
+
+
+def _log(x: Any, base: float = np.e) -> Any:
+    return np.log(x) / np.log(base)
+
+
 FUNCTIONS: dict[str, Any] = {
     **{name: getattr(patsy.builtins, name) for name in patsy.builtins.__all__},
-    **{name: getattr(np, name) for name in ("log", "log2", "log10", "log1p", "exp", "sqrt", "abs")},
+    **{name: getattr(np, name) for name in ("log2", "log10", "log1p", "exp", "sqrt", "abs")},
+    "log": _log,
     "np": np,
     "int": int,
     "float": float,
     "factor": patsy.builtins.C,
     "poly": patsy.stateful_transform(_Polynomial),
+    "scale": patsy.stateful_transform(_Scale),
     "ns": patsy.stateful_transform(_NaturalSpline),
 }

@@ -170,3 +170,15 @@ def test_contrasts_are_named_by_where_they_are_made(beetle_model):
 def test_options_that_would_be_ignored_are_refused(standardised):
     with pytest.raises(ValueError, match=r"level=0\.9 cannot change results"):
         ol.report_table(standardised, level=0.9)
+
+
+def test_units_name_the_steps_of_their_own_variable(births):
+    model = ol.fit("low_birth_weight ~ mother_weight_lb * center(mother_age)", births)
+    table = ol.report_table(model, units={"mother_age": "years"})
+    expected = [
+        f"per 1 unit, at mother_age = {births['mother_age'].mean():.6g}",
+        "per 1 year, at mother_weight_lb = 0",
+        "(per 1 unit) × (per 1 year)",
+    ]
+    assert [row[0] for row in table.rows[1::2]] == expected
+    assert list(table.to_frame()["comparison"]) == expected

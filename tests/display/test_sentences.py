@@ -133,3 +133,17 @@ def test_mistaken_arguments_are_explained(birth_model):
         ol.interpret(2.1)
     with pytest.raises(ValueError, match="have no rows"):
         ol.interpret(ol.odds_ratios(birth_model).query("variable == 'age'"))
+
+
+def test_a_value_outside_the_data_is_pointed_out(births, beetle_model):
+    assert ol.interpret(beetle_model, 1).endswith("The data do not reach deposit = 1.")
+    inside, beyond = (
+        ol.interpret(
+            ol.contrast(beetle_model, {"deposit": x}, {"deposit": 2}, {"insecticide": "DDT"})
+        )
+        for x in (8, 9)
+    )
+    assert "do not reach" not in inside
+    assert beyond.endswith("The data do not reach deposit = 9.")
+    rooted = ol.fit("low_birth_weight ~ smoker * sqrt(mother_age)", births)
+    assert ol.interpret(rooted, 1).endswith("The data do not reach sqrt(mother_age) = 0.")

@@ -12,6 +12,7 @@ import oddslab as ol
 pytestmark = pytest.mark.filterwarnings("ignore")
 
 LEVEL = "Other"
+CLOGLOG = sm.families.Binomial(sm.families.links.CLogLog())
 
 
 def glm(formula, data, **options):
@@ -40,6 +41,12 @@ def test_gaps_references_and_notebook_constants(births, fit):
     assert sorted(table["estimate"][1:]) == approx(sorted(np.exp(result.params.iloc[1:])))
 
 
+def test_a_subset_is_kept(births):
+    result = glm("low ~ smoke", births, subset=births["race"] == "White")
+    row = ol.odds_ratios(result).iloc[0]
+    assert [row.estimate, row.n] == approx([(19 * 40) / (33 * 4), 96])
+
+
 def test_the_formulaic_engine(births, monkeypatch):
     pytest.importorskip("statsmodels", minversion="0.15")
     monkeypatch.setattr("statsmodels.formula.options.formula_engine", "formulaic")
@@ -66,6 +73,20 @@ def test_every_wrong_way_to_give_counts(groups, left):
         ol.odds_ratios(glm(f"{left} ~ smoke", groups))
 
 
+def test_a_total_is_told_from_the_rest_by_its_values_too(groups):
+    counts = groups.assign(y=groups["n"] - groups["k"], n=groups["k"], seen=groups["n"])
+    result = glm("y + n ~ race + smoke", counts)
+    assert ol.odds_ratios(result)["estimate"].iloc[-1] == approx(1 / 3.0526, abs=1e-4)
+    with pytest.raises(ValueError, match="seen without it"):
+        ol.odds_ratios(glm("y + seen ~ race + smoke", counts))
+
+
+def test_a_weighted_outcome_still_names_its_event(births):
+    cells = births.value_counts(["low", "smoke"]).reset_index()
+    result = glm("low ~ smoke", cells, freq_weights=cells["count"])
+    assert ol.odds_ratios(result)["event"].item() == "low = 1"
+
+
 @pytest.mark.parametrize(
     ("fit", "message"),
     [
@@ -76,6 +97,9 @@ def test_every_wrong_way_to_give_counts(groups, left):
         (lambda d: glm("low ~ smoke", d.assign(low=d.low + 1)), "values 1, 2"),
         (lambda d: smf.glm("low ~ smoke", d).fit(), "Gaussian"),
         (lambda d: smf.probit("low ~ smoke", d).fit(disp=False), "Probit"),
+        (lambda d: smf.glm("low ~ smoke", d, family=CLOGLOG).fit(), "CLogLog link"),
+        (lambda d: smf.gee("low ~ smoke", "race", d).fit(), "cluster="),
+        (lambda d: smf.logit("low ~ smoke", d).fit_regularized(alpha=3, disp=False), "penalised"),
         (lambda d: sm.Logit(d.low, d.smoke).fit(disp=False), "from a formula"),
         (lambda d: glm("low ~ grams", d), "separation"),
         (lambda d: glm("low ~ smoke + I(smoke * 2)", d), "worked out from smoke"),

@@ -24,3 +24,10 @@ def test_likelihoods_of_different_things_are_not_compared(births, rows, options,
     other = ol.fit("low ~ smoke + age", births.head(rows), **options)
     with pytest.raises(ValueError, match=message):
         ol.compare_models(ol.fit("low ~ smoke", births), other)
+
+
+def test_a_spline_keeps_its_knots_on_the_shared_rows(births):
+    births["smoke"] = births["smoke"].where(births.index >= 40)
+    small, large = (ol.fit(f"low ~ ns(age, 3){more}", births) for more in ("", " + smoke"))
+    # R's anova, with subset = !is.na(smoke) in the smaller model.
+    assert ol.likelihood_ratio_test(small, large).statistic == pytest.approx(8.463554183)

@@ -59,6 +59,16 @@ def test_a_prediction_does_not_depend_on_the_other_new_rows(births):
     assert list(some["estimate"]) == approx(list(model.result.fittedvalues[[50, 3]]))
 
 
+def test_a_row_with_a_gap_has_no_prediction(births):
+    births["age"] = births["age"].where(births.index >= 3)
+    model = ol.fit("low ~ age + race", births)
+    estimates = ol.predict(model, births)["estimate"]
+    assert estimates[:3].isna().all()
+    assert list(estimates[3:]) == approx(list(model.result.fittedvalues))
+    with pytest.raises(ValueError, match="age must be a number"):
+        ol.predict(model, births[:3])
+
+
 def test_a_variable_cannot_overwrite_a_result_column(births):
     table = ol.predict(ol.fit("low ~ n", births.rename(columns={"age": "n"})), {"n": 30})
     assert table.loc[0, ["at_n", "n"]].tolist() == [30, 189]

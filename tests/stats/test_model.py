@@ -74,6 +74,14 @@ def test_an_unclear_outcome_is_refused(births, recode, message):
         ("low ~ np.log(age - 20)", "no finite value where age is 14"),
         ("low ~ log(race)", r"Cannot work out log\(race\)"),
         ("low ~ low + age", "both sides"),
+        ("low ~ I((age > 25) + (smoke == 1))", r"True \+ True is True.*I\(1 \* a"),
+        ("low ~ I((age > 25) * (smoke == 1) + (age > 30))", "would not count"),
+        ("low ~ .", "List the predictors"),
+        ("low ~ as.factor(race)", r"Write C\(x\)"),
+        ("low ~ I(race %in% c('White'))", "isin"),
+        ("low ~ smoke + (1 | race)", "cluster="),
+        ("low ~ poly(age, 2, raw=TRUE)", r"x \+ I\(x\*\*2\)"),
+        ("low ~ pd.qcut(age, 3)", "Make a column first"),
         ("low = age", "outcome ~ predictors"),
     ],
 )
@@ -210,6 +218,33 @@ def test_a_frequency_table_needs_its_event_named(births):
         ol.fit("low ~ smoke", cells, trials="count")
 
 
+@pytest.mark.parametrize("levels", [{0: "No", 1: "Yes"}, {0: False, 1: True}])
+def test_a_frequency_table_of_yes_and_no_needs_no_event(births, levels):
+    cells = births.assign(low=births["low"].map(levels)).value_counts(["low", "smoke"])
+    assert smoking(ol.fit("low ~ smoke", cells.reset_index(), trials="count")) == approx(SMOKING)
+
+
+@pytest.mark.parametrize(
+    ("term", "in_r"),
+    [
+        ("scale(age)", 0.7625837303),
+        ("log(age, 2)", 0.4681491883),
+        ("log(age, base=2)", 0.4681491883),
+        ("I(1 * (age > 25) + 1 * (smoke == 1))", 1.1746396487),
+    ],
+)
+def test_a_term_means_what_it_does_in_r(births, term, in_r):
+    model = ol.fit(f"low ~ {term}", births)
+    assert np.exp(model.coefficients.iloc[1]) == approx(in_r)
+    assert ol.odds_ratios(model)["estimate"].item() == approx(in_r)
+
+
+def test_boolean_columns_are_not_added_as_either(births):
+    births = births.assign(older=births["age"] > 25, smoke=births["smoke"] == 1)
+    with pytest.raises(ValueError, match=r"older \+ smoke would not count"):
+        ol.fit("low ~ I(older + smoke >= 2)", births)
+
+
 def test_the_statsmodels_result_is_the_same_fit(births):
     model = ol.fit("low ~ smoke * race + log(age)", births, reference={"race": "Other"})
     pd.testing.assert_frame_equal(model.result.cov_params(), model.covariance)
@@ -233,6 +268,14 @@ def test_a_refit_keeps_the_rows_and_the_reference(births):
     births.loc[:9, "age"] = np.nan
     crude = ol.fit("low ~ race + age", births, reference={"race": "Other"}).refit("race")
     assert (crude.n, crude.reference) == (179, {"race": "Other"})
+
+
+def test_a_refit_keeps_the_centre_unless_it_has_new_data(births):
+    births.loc[:59, "smoke"] = np.nan
+    model, centre = ol.fit("low ~ center(age) + smoke", births), births["age"].mean()
+    births["age"] += 100
+    assert model.refit("center(age)").design_row({"age": centre}).iloc[1] == approx(0)
+    assert model.refit(data=births).design_row({"age": centre, "smoke": 0}).iloc[1] == approx(-100)
 
 
 def test_later_edits_to_the_data_do_not_reach_the_model(births):

@@ -25,6 +25,7 @@ from oddslab.display.results import (
     event_in,
     is_result,
     method_notes,
+    outside_notes,
     row_names,
 )
 from oddslab.display.wording import Labels, capital, joined, with_interval
@@ -42,6 +43,7 @@ def forest(
     *,
     crude: bool = False,
     labels: Labels = None,
+    units: Labels = None,
     ci: str | None = None,
     level: float | None = None,
     ax: Axes | None = None,
@@ -57,9 +59,10 @@ def forest(
     per, ci, level : for a model, as in `odds_ratios`.
     crude : also draw each variable's crude odds ratio, as `report_table` gives it.
     labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
+    units : what a variable is measured in, as ``{"age": "years"}``.
     """
     series = {name: _ratios(x) for name, x in _series(model, per, crude, ci, level).items()}
-    rows = _arrange(series, labels)
+    rows = _arrange(series, labels, units)
     names, headings, points = _positions(rows)
     height = max(*names, *(y for y, _, _ in points)) + 1
     widest = max(len(line) for name in names.values() for line in name.splitlines() or [""])
@@ -125,18 +128,18 @@ def _ratios(frame: pd.DataFrame) -> pd.DataFrame:
     return ratios
 
 
-def _arrange(series: dict[str, pd.DataFrame], labels: Labels) -> Rows:
+def _arrange(series: dict[str, pd.DataFrame], labels: Labels, units: Labels) -> Rows:
     rows: Rows = {}
     if len(series) > 1 and all(len(frame) == 1 for frame in series.values()):
         # One result each, as for subgroups: their names are clearer beside them than in a legend.
         for name, frame in series.items():
-            heading = ", ".join(filter(None, row_names(frame, labels)[0]))
+            heading = ", ".join(filter(None, row_names(frame, labels, units)[0]))
             row = frame.iloc[0]
             rows.setdefault(heading, {})[_with_measure(str(name), row)] = [(0, row)]
         return rows
     for index, frame in enumerate(series.values()):
         for (heading, name), (_, row) in zip(
-            row_names(frame, labels), frame.iterrows(), strict=True
+            row_names(frame, labels, units), frame.iterrows(), strict=True
         ):
             entries = rows.setdefault(heading, {}).setdefault(_with_measure(name, row), [])
             if not (entries and row["measure"] in ("reference", "curve")):
@@ -199,6 +202,7 @@ def _explain(
         f"{capital(measure)}{event} (log\N{NO-BREAK SPACE}scale)",
         *method_notes(every),
         adjustment_note(every, labels),
+        *outside_notes(series.values(), labels),
     )
 
 

@@ -7,15 +7,14 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from oddslab.stats.columns import suggestion
+from oddslab.stats.columns import require_variable, suggestion
 from oddslab.stats.contrasts import Profile, read_profile
 from oddslab.stats.model import Model
 
 
 def is_grouped(model: Model, name: str) -> bool:
     """Whether a variable holds groups: labels, or just 0 and 1."""
-    if name not in model.variables:
-        raise ValueError(f"The model has no variable {name!r}. {suggestion(name, model.variables)}")
+    require_variable(name, model.variables)
     return name in model.levels or set(model.design.values[name].unique()) == {0, 1}
 
 

@@ -79,3 +79,10 @@ def test_only_the_ratios_among_standardised_results_are_drawn(standardised):
 def test_crude_needs_something_to_adjust_for(beetle_model):
     with pytest.raises(ValueError, match="nothing else in the model"):
         ol.plot.forest(beetle_model, crude=True)
+
+
+def test_units_and_values_outside_the_data_are_shown(births):
+    model = ol.fit("low_birth_weight ~ smoker * mother_age", births)
+    ax = ol.plot.forest(model, {"mother_age": 5}, units={"mother_age": "years"})
+    assert "per 5 years, at smoker = No" in names(ax)
+    assert "mother_age = 0 lie outside the data" in " ".join(ax.texts[0].get_text().split())
