@@ -129,7 +129,8 @@ def _followed_by(old: _Arrival, new: Submission, download: str, by_hand: bool) -
     before = old.submission
     is_same = _work(new) == _work(before)
     if by_hand and (before.upload.feedback_name or before.upload.time):
-        upload = before.upload if is_same else replace(before.upload, late=None, time=None)
+        later = replace(before.upload, late=before.upload.late or None, time=None)
+        upload = before.upload if is_same else later
         time = (before if is_same else new).student.submitted_at
         new = replace(new, upload=upload, student=student_from(new.student.id, upload, time))
     if is_same:

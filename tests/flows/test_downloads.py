@@ -57,6 +57,9 @@ def test_late_work_joins_the_class_and_nothing_is_lost_or_stale(teacher):
     assert scores(grades) == {"101": "4", "102": "2", "cy": "4", "104": "missing"}
     assert "Takes the place of the same student's work as “103”" in grades["cy"]["note"]
 
+    teacher.hand_in("102", teacher.work("bo", essay=None, dose="dose = trial.dose.sum()"))
+    assert [teacher.grade()["102"][column] for column in ("score", "late")] == ["4", "yes"]
+
     alone = {"101": "missing", "102": "2", "103": "2", "104": "missing"}
     assert scores(teacher.grade(late, afresh=True)) == alone
     with teacher.gradebook() as book:

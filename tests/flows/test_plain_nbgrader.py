@@ -29,7 +29,8 @@ def collect(teacher, student, content, name="quiz.ipynb"):
 
 def test_autograde_repairs_confines_and_marks_as_oddslab_does(teacher):
     untidy = teacher.work("ada", pick='pick = "b"')
-    untidy.cells = [c for c in untidy.cells if "homework.check" not in c.source] + untidy.cells[5:6]
+    answer = next(cell for cell in untidy.cells if cell.source.startswith("risk ="))
+    untidy.cells = [c for c in untidy.cells if "homework.check" not in c.source] + [answer]
     collect(teacher, "ada", b"\xef\xbb\xbf" + json.dumps(untidy).encode())
     reacher = teacher.work("bo", dose="import os; os._exit(1)")
     reacher.cells.append(new_code_cell(f"print(open({str(teacher.course.key('quiz'))!r}).read())"))

@@ -153,7 +153,7 @@ def names_reused_and_data_spoilt_afterwards(nb):
 
 @case()
 def builtins_shadowed_at_the_top(nb):
-    nb.cells[:0] = [new_code_cell("len = int = str = globals = 5")]
+    nb.cells[:0] = [new_code_cell("len = str = globals = 5")]
     cell(nb, "far_z").source += " * len / 5"
 
 

@@ -9,6 +9,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from oddslab.grading.course import CourseError
+from oddslab.grading.editions import grade_id
 from oddslab.tutor.samples import Sample, draw_samples
 
 KEY, MASTER = "keys/quiz.py", "masters/quiz.md"
@@ -23,6 +24,14 @@ rows = len(trial)
 **Task.** Why"""
 
 
+def setup_at(work):
+    return [grade_id(cell) for cell in work.cells].index("setup")
+
+
+def seed_of(work):
+    return work.cells[setup_at(work)].source.split('seed="')[1][:16]
+
+
 def outcome(row):
     return row["status"], row["auto_score"], row["score"]
 
@@ -30,7 +39,7 @@ def outcome(row):
 def typed_dose(teacher, student_id):
     """The answer for this id's sample, as a number that could be passed to a friend."""
     folder = teacher.course.handout("quiz").parent
-    seed = teacher.work("").cells[2].source.split('seed="')[1][:16]
+    seed = seed_of(teacher.work(""))
     samples = {"trial": Sample("trial.csv", ["dose"], 300)}
     return f"dose = {draw_samples(samples, student_id, seed, folder)['trial'].dose.mean()}"
 
@@ -157,7 +166,7 @@ def test_new_samples_data_and_options_cost_earlier_students_nothing(teacher):
 
     hand_in("ada")
     stripped = hand_in("bo")
-    del stripped.cells[2]
+    del stripped.cells[setup_at(stripped)]
     teacher.hand_in("bo", stripped)
     data = pd.read_csv(teacher.course.handout("quiz").with_name("trial.csv"), na_filter=False)
     data.assign(dose=data.dose + 50).to_csv(teacher.root / "data/trial.csv", index=False)
@@ -181,15 +190,15 @@ def test_a_given_step_is_put_back_if_deleted_and_not_repeated_if_edited(teacher)
     teacher.release()
     for student, source in {"ada": "", "bo": "trial['dose']*=2  # mg\nimport math"}.items():
         work = teacher.work(student, essay=None)
-        work.cells[3].source = source
+        work.cells[setup_at(work) + 1].source = source
         teacher.hand_in(student, work)
     assert [row["score"] for row in teacher.grade().values()] == ["4", "4"]
 
 
 def test_another_courses_handout_is_held(teacher):
     work = teacher.work("ada", essay=None)
-    seed = work.cells[2].source.split('seed="')[1][:16]
-    work.cells[2].source = work.cells[2].source.replace(seed, "0" * 16)
+    setup = work.cells[setup_at(work)]
+    setup.source = setup.source.replace(seed_of(work), "0" * 16)
     teacher.hand_in("ada", work)
     row = teacher.grade()["ada"]
     assert (row["status"], "another course's handout" in row["note"]) == ("needs_marking", True)

@@ -50,7 +50,7 @@ def essentials(cell):
 
 
 def test_outputs_are_those_of_a_real_kernel(run, notebook_of, tmp_path, monkeypatch):
-    monkeypatch.delenv("MPLBACKEND")
+    monkeypatch.delenv("MPLBACKEND", raising=False)
     client = NotebookClient(
         notebook_of(*EVERYDAY), allow_errors=True, resources={"metadata": {"path": tmp_path}}
     )
