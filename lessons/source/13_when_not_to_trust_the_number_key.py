@@ -7,6 +7,7 @@ MISSED = {
     0: [2, 3, 3, 4, 5, 5, 6, 7, 7, 8, 9, 10, 10, 11, 12, 13, 14, 15, 17, 19],
     1: [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 8, 9, 10, 12, 13, 15, 17],
 }
+MOVED = "Write out the new table. Does it still have 13 tumours with new vessels, and 66 without?"
 
 
 def questions():
@@ -20,6 +21,8 @@ def questions():
     with_income = ol.fit("arthritis ~ insured + income_poverty_ratio", survey)
     adjusted = ask.compare(with_income, "insured", "Yes", "No")
     everyone = ask.compare(ol.fit("arthritis ~ insured", survey), "insured", "Yes", "No")
+    no_blanks = ask.compare(ol.fit("arthritis ~ insured", survey.dropna()), "insured", "Yes", "No")
+    spline = ask.compare(ol.fit("obese ~ bs(age, df=4)", survey), "age", 75, 65)
     patients = pd.DataFrame(
         [
             (20 * reminder + clinic, reminder, int(patient < count))
@@ -45,12 +48,17 @@ def questions():
             ],
             working="The odds in the top row are 13 / 0. No finite odds ratio is large enough.",
         ),
-        "moved_or": ask.table_odds_ratio(ask.Group(12, 13), ask.Group(17, 66)),
+        "moved_or": ask.table_odds_ratio(ask.Group(12, 13), ask.Group(17, 66)).also(
+            {
+                ("added a tumour, and didn't move one", MOVED): (13 / 1) / (17 / 49),
+                ("changed the row without new vessels", MOVED): (12 / 1) / (18 / 49),
+            }
+        ),
         "second_move": ask.Choice(
             {
-                "It falls by about 1 part in 79": "sparse-one-in-many",
-                "It falls by about 1 part in 13": "sparse-one-in-many",
-                "It falls by a little over half": ask.RIGHT,
+                "It falls by about a hundredth": "sparse-one-in-many",
+                "It falls by about a tenth": "sparse-one-in-many",
+                "It falls by about a half": ask.RIGHT,
             },
             hints=[
                 "Only the top row changes. What were its odds after the first move?",
@@ -64,8 +72,8 @@ def questions():
         ),
         "what_to_write": ask.Choice(
             {
-                "New vessels go with 76 times the odds, so the size is now settled": "ci-sparse",
-                "The Wald p-value is large, so there is no sign of a link": "separation-wald",
+                "New vessels go with about 76 times the odds, give or take a little": "ci-sparse",
+                "The p-value was 0.71, so we can't say that there is any link": "separation-wald",
                 "New vessels could not be modelled, so we left them out": "separation-drop",
                 "New vessels go with much higher odds, but we can't say how much": ask.RIGHT,
             },
@@ -76,7 +84,9 @@ def questions():
             working="Even the lower limit is about 9, but the upper one is about a thousand times "
             "that. Give the counts, the penalised estimate and its interval, and name the method.",
         ),
-        "late_or": ask.curved_odds_ratio(slope, bend, 75, 65),
+        "late_or": ask.curved_odds_ratio(slope, bend, 75, 65).also(
+            {("used the spline", "Which model does the question name?"): spline.odds_ratio}
+        ),
         "spline_row": ask.Choice(
             {
                 "Nobody: the four terms have a meaning only together": ask.RIGHT,
@@ -92,7 +102,13 @@ def questions():
         ),
         "left_out": ask.rows_dropped(survey, with_income),
         "same_rows_or": ask.odds_ratio(adjusted.under("insured"))
-        .also({"different-rows": everyone.odds_ratio, "adjusted-for-crude": adjusted.odds_ratio})
+        .also(
+            {
+                "different-rows": everyone.odds_ratio,
+                "adjusted-for-crude": adjusted.odds_ratio,
+                "dropna-every-column": no_blanks.odds_ratio,
+            }
+        )
         .but(
             hints=[
                 "List the three columns in the formula of `with_income` as the `subset`.",

@@ -53,12 +53,6 @@ def questions():
             working="White mothers smoked most, and had the lowest risk. Mixing the groups "
             "flatters the smokers, and hides part of the association.",
         ),
-        "smoker_risk": ask.standardised_risk(mothers).but(
-            hints=[
-                '`births.assign(smoker="Yes")` is a copy in which every mother smokes.',
-                "Give that to `adjusted.predict`, and take the mean of the risks.",
-            ]
-        ),
         "paragraph": ask.results_paragraph(
             smoking,
             mothers,
@@ -66,6 +60,12 @@ def questions():
             group="smokers",
             reference="non-smokers",
             covariates="age, weight and race",
+        ).but(
+            hints=[
+                "The odds ratio and its limits are in the adjusted row of `ratios`.",
+                '`births.assign(smoker="Yes")` is a copy in which every mother smokes.',
+                "Give that to `adjusted.predict`, and take the mean. Then repeat for non-smokers.",
+            ]
         ),
         "verdicts": ask.referee_manuscript(faults).but(
             working="A: they measured tablet use. C is true, and claims no more. D reads an odds "
@@ -73,8 +73,12 @@ def questions():
             "0.09 to 2.15. H needs more than a survey. The intercept's row is no ratio: it is the "
             "odds for day staff aged 0."
         ),
-        "night_or": ask.table_odds_ratio(ask.Group(98, 300), ask.Group(118, 600)),
-        "night_rr": ask.risk_ratio_after(2.5, baseline_risk=0.22),
+        "night_or": ask.table_odds_ratio(ask.Group(98, 300), ask.Group(118, 600)).also(
+            {"adjusted-for-crude": 2.5}
+        ),
+        "night_rr": ask.risk_ratio_after(2.5, baseline_risk=0.22).also(
+            {"crude-for-adjusted": (98 / 300) / (118 / 600)}
+        ),
         "later_decade": ask.risk_difference_after(1.6, baseline_risk=0.22),
         "odd_interval": ask.not_wald(
             {
@@ -97,6 +101,20 @@ def questions():
             ],
             working="A linear axis squeezes every reduction between 0 and 1. It makes the on-call "
             "estimate look nearly as precise as the night one, when it is far less so.",
+        ),
+        "missing_staff": ask.Numeric(
+            1100 - (600 + 300 + 16),
+            {
+                "dropped-is-kept": 600 + 300 + 16,
+                ("left out the staff on call", "How many shifts does the table list?"): 200,
+                ("added up the tablet users", "Which number in each row counts everyone?"): 882,
+            },
+            exact=True,
+            hints=[
+                "The methods say how many replied.",
+                "Add up the staff on the three shifts, and subtract.",
+            ],
+            working="The table holds 600 + 300 + 16 = 916 of the 1,100, so 184 are missing.",
         ),
         "on_call_or": ask.firth_odds_ratio(ask.Group(0, 16), ask.Group(118, 600)),
         "career_or": ask.rescaled_odds_ratio(1.6, per=10, step=25),

@@ -53,6 +53,11 @@ def describe_answer(answer: Any) -> str:
 
 def _read_numbers(value: object, count: int) -> list[float]:
     wanted = "one number" if count == 1 else f"{count} numbers"
+    if isinstance(value, pd.DataFrame) and {"estimate", "conf_low"} <= set(value.columns):
+        raise WrongFormError(
+            f"I need {wanted}, but this is a table of results. Pick out the part that the "
+            'question asks for, as in `table.loc[0, "estimate"]`.'
+        )
     items = _flatten(value)
     if items and all(item is ... for item in items):
         raise NotAttemptedError

@@ -35,7 +35,8 @@ def test_limits_gain_decimals_until_they_differ():
 
 
 def test_a_limit_is_not_rounded_onto_one():
-    assert limits(0.9822, 0.9691, 0.9954) == ["0.982", "0.969", "0.995"]
+    assert limits(0.9822, 0.9691, 0.9954) == ["0.98", "0.97", "0.995"]
+    assert limits(0.8823, 0.7785, 0.99989) == ["0.88", "0.78", "0.9999"]
 
 
 def test_p_values_are_never_zero_or_one():

@@ -98,3 +98,9 @@ def test_anything_is_either_refused_or_survives_the_trip_to_the_grader(value):
 def test_our_own_table_is_read_as_its_four_cells():
     table = ol.TwoByTwo(exposed=(7, 10), unexposed=(4, 12))
     assert read_answer(table, 4) == [7, 3, 4, 8]
+
+
+def test_a_whole_table_of_results_is_named_as_one():
+    table = pd.DataFrame({"comparison": ["age: 75 vs 65"], "estimate": [0.78], "conf_low": [0.72]})
+    with pytest.raises(WrongFormError, match="table of results"):
+        read_answer(table, 1)

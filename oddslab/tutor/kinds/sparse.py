@@ -1,6 +1,6 @@
 """Questions about fits that need care: empty cells, curves, dropped rows and clusters."""
 
-from math import exp, log, sqrt
+from math import exp, inf, log, sqrt
 
 import pandas as pd
 
@@ -23,6 +23,8 @@ def firth_odds_ratio(first: Group, second: Group) -> Numeric:
         {
             "half-in-one-cell": _cross_product([cell or 0.5 for cell in cells]),
             "half-is-one": _cross_product([cell + 1 for cell in cells]),
+            "half-left-out": _cross_product(cells) if first.others and second.events else inf,
+            "cells-totals": _cross_product([a, first.total + 0.5, c, second.total + 0.5]),
             "or-inverted": 1 / ratio,
             "or-is-rr": (a / (a + b)) / (c / (c + d)),
             "beta-as-or": log(ratio),

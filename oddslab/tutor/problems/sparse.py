@@ -40,7 +40,8 @@ def compare_on_a_curve(rng: random.Random) -> Problem:
 def undo_the_copies(rng: random.Random) -> Problem:
     story, copies, printed = tell_story(rng), rng.randint(2, 9), rng.randint(60, 190) / 1000
     return Problem(
-        f"A fictional study compares {story.outcome} in {story.exposed} and {story.unexposed}. "
+        f"A fictional study asks how many {story.exposed} and {story.unexposed} had "
+        f"{story.outcome}. "
         f"A faulty merge left each person with {copies} identical rows, and the log odds ratio's "
         f"standard error came out as {printed:.3f}. What would it be with one row each?",
         ask.standard_error_without_copies(printed, copies),
