@@ -1,5 +1,6 @@
 """Questions about fits that need care: empty cells, curves, dropped rows and clusters."""
 
+from collections.abc import Sequence
 from math import exp, inf, log, sqrt
 
 import pandas as pd
@@ -145,6 +146,6 @@ def clustered_interval(pair: Comparison, first: Group, second: Group) -> Numeric
     )
 
 
-def _cross_product(cells: list[float]) -> float:
+def _cross_product(cells: Sequence[float]) -> float:
     a, b, c, d = cells
     return a * d / (b * c)
