@@ -15,7 +15,7 @@ SAMPLES = {
     "cases": adults(400, arthritis=[1]),
     "controls": adults(400, arthritis=[0]),
     "pilot_cases": adults(5, arthritis=[1], age=UNDER_40),
-    "pilot_controls": adults(25, arthritis=[0], age=UNDER_40),
+    "pilot_controls": adults(20, arthritis=[0], age=UNDER_40),
     "women": ask.Sample("infertility", MATCHED, rows=60, sets="matched_set"),
 }
 NO_PENALTY = ("gave the ordinary odds ratio", "What does Firth's penalty do to a 2×2 table?")
@@ -28,6 +28,12 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
 
     surveyed = obesity(survey)
     readers = ask.fitted_population(surveyed, among="age < 50")
+    misread = {
+        "standardise-boundary": ask.fitted_population(surveyed, among="age <= 50"),
+        "standardise-refitted": ask.fitted_population(obesity(survey.query("age < 50"))),
+    }
+    own_people = ask.fitted_population(surveyed, among="age < 50 and obese == 1")
+    risk_slips = misread | {"observed-for-standardised": own_people}
 
     studied = obesity(pd.concat([cases, controls], ignore_index=True))
     exposure = [ask.Group(rows["obese"].sum(), len(rows)) for rows in (cases, controls)]
@@ -47,8 +53,12 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
 
     return {
         "conditional_or": ask.odds_ratio(surveyed),
-        "risk_with_obesity": ask.standardised_risk(readers),
-        "readers_difference": ask.standardised_difference(readers),
+        "risk_with_obesity": ask.standardised_risk(readers).also(
+            {name: people.risks[0] for name, people in risk_slips.items()}
+        ),
+        "readers_difference": ask.standardised_difference(readers).also(
+            {name: people.difference for name, people in misread.items()}
+        ),
         "marginal_or": ask.marginal_odds_ratio(readers),
         "leaflet_sentence": ask.standardised_sentence(
             readers,
@@ -63,7 +73,9 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
             {
                 "Yes: its likelihood has a peak": "separation-settles" if empty_cell else ask.RIGHT,
                 "No: its likelihood keeps rising": ask.RIGHT if empty_cell else SMALL_IS_EMPTY,
-            }
+            },
+            working="With one yes-or-no predictor, the likelihood has a peak unless a cell of the "
+            f"table is empty. Yours has {'an' if empty_cell else 'no'} empty cell.",
         ),
         "pilot_or": pilot_or,
         "pilot_interval": ask.firth_interval(obesity(pilot, "obese", method="firth")),

@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import oddslab as ol
 from oddslab.tutor import kinds as ask
+
+FROM_ZERO = ("took the higher score for the size of the step", "How far apart are the two scores?")
 
 
 def questions():
@@ -10,8 +14,18 @@ def questions():
     model = ol.fit(formula, trial)
     drug = ask.compare(model, "arm", "Indomethacin", "Placebo")
     everyone = ask.fitted_population(drug)
-    unit = ask.fitted_population(drug, among="risk_score <= 2")
-    poisson = smf.glm(formula, trial, family=sm.families.Poisson()).fit()
+    clinic = ask.fitted_population(drug, among="risk_score <= 2")
+    refit = ol.fit(formula, trial.query("risk_score <= 2"))
+    misread = {
+        "standardise-boundary": ask.fitted_population(drug, among="risk_score < 2"),
+        "standardise-refitted": ask.fitted_population(replace(drug, model=refit)),
+    }
+    poisson, crude = (
+        ask.poisson_interval(
+            smf.glm(each, trial, family=sm.families.Poisson()).fit(), "arm[T.Indomethacin]", drug
+        )
+        for each in (formula, "pancreatitis ~ arm")
+    )
 
     return {
         "overall_difference": ask.risk_difference(ask.Group(130, 200), ask.Group(70, 200)),
@@ -42,7 +56,7 @@ def questions():
             working="Most patients' outcomes are now nearly settled, so the drug changes few of "
             "them. The two arms' overall risks move closer together.",
         ),
-        "mixed_or": ask.marginal_odds_ratio(ask.mixed_population(6, [0.1, 0.6], [300, 100])).but(
+        "mixed_or": ask.marginal_odds_ratio(ask.mixed_population(6, [0.1, 0.7], [300, 100])).but(
             hints=[
                 "In each group, turn the placebo risk into odds, multiply by 6, and turn it back.",
                 "How many of the 400 recover if all have the drug? And if all have placebo?",
@@ -64,7 +78,15 @@ def questions():
         ),
         "drug_risk": ask.standardised_risk(everyone),
         "trial_marginal_or": ask.marginal_odds_ratio(everyone),
-        "unit_difference": ask.standardised_difference(unit),
+        "unit_difference": ask.standardised_difference(clinic)
+        .also({name: people.difference for name, people in misread.items()})
+        .but(
+            hints=[
+                "Keep the rows of `trial` whose `risk_score` is 2 or less.",
+                "Use `.assign` to put them all on one arm, predict with `model`, and average.",
+                "Do the same for the other arm, and subtract.",
+            ]
+        ),
         "trial_sentence": ask.standardised_sentence(
             everyone,
             "{whom}, the {measure} of pancreatitis on indomethacin would be {size} times the "
@@ -72,8 +94,10 @@ def questions():
             everyone="the patients",
             randomised=True,
         ),
-        "ratio_interval": ask.poisson_interval(poisson, "arm[T.Indomethacin]", drug),
+        "ratio_interval": poisson.also({"crude-for-adjusted": crude.right}),
         "factory_reri": ask.excess_risk(0.18, 0.05, 0.08, 0.02),
         "needed": ask.number_needed_to_treat(0.15, 0.24),
-        "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)),
+        "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)).also(
+            {FROM_ZERO: ask.compare(model, "risk_score", 4, 0).odds_ratio}
+        ),
     }

@@ -1,17 +1,33 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
+HEAVY = ["80-119", "120+"]
+ONE_BAND = ("counted only one row as heavy drinkers", "Which rows are 80 grams a day or more?")
+LIGHTEST = ("compared with the lightest drinkers alone", "Is every man in one of your two groups?")
+NO_AGE = ("put tobacco in place of age", "Which two variables does the question hold constant?")
+ANY_MISCARRIAGE = ("used the 0/1 column `miscarriage`", "Which column counts the miscarriages?")
+
 
 def questions():
     study = ol.load("esophageal_cancer").eval("total = cases + controls")
-    heavy = study[study["alcohol_g_per_day"].isin(["80-119", "120+"])]
-    cases, controls = (ask.Group(heavy[c].sum(), study[c].sum()) for c in ("cases", "controls"))
+
+    def drinking(levels, among=study):
+        heavy = among[among["alcohol_g_per_day"].isin(levels)]
+        groups = (ask.Group(heavy[c].sum(), among[c].sum()) for c in ("cases", "controls"))
+        return ask.case_control_odds_ratio(*groups)
+
     by_age = ol.fit("cases ~ alcohol_g_per_day + age_group", study, trials="total")
     full = by_age.refit("alcohol_g_per_day + age_group + tobacco_g_per_day")
-    alcohol_or = ask.odds_ratio(ask.compare(full, "alcohol_g_per_day", "80-119", "0-39")).also(
-        {"adjust-left-out": ask.compare(by_age, "alcohol_g_per_day", "80-119", "0-39").odds_ratio}
+    pair = ask.compare(full, "alcohol_g_per_day", "80-119", "0-39")
+    alcohol_or = ask.odds_ratio(pair).also(
+        {
+            "adjust-left-out": pair.under("alcohol_g_per_day + age_group").odds_ratio,
+            NO_AGE: pair.under("alcohol_g_per_day + tobacco_g_per_day").odds_ratio,
+        }
     )
     women = ol.load("infertility")
+    women["miscarriage"] = women["spontaneous_abortions"].clip(upper=1)
+    any_or_none = ol.fit("case ~ miscarriage + induced_abortions", women, strata="matched_set")
     exposed = women.groupby(["matched_set", "case"])["spontaneous_abortions"].first().unstack() > 0
     pairs = exposed[[1, 0]].value_counts().sort_index(ascending=False)
 
@@ -29,8 +45,15 @@ def questions():
             ],
             working="Both groups' odds are multiplied by 8, which leaves their ratio unchanged.",
         ),
-        "heavy_or": ask.case_control_odds_ratio(cases, controls),
-        "region_risk": ask.population_risk(-0.6 + 1.3, 0.8, 0.05),
+        "heavy_or": drinking(HEAVY).also(
+            {
+                ONE_BAND: drinking(HEAVY, study.query("alcohol_g_per_day != '120+'")).right,
+                LIGHTEST: drinking(HEAVY, study.query("alcohol_g_per_day != '40-79'")).right,
+            }
+        ),
+        "region_risk": ask.population_risk(-0.6 + 1.3, 0.8, 0.05).also(
+            {"other-group": ask.population_risk(-0.6, 0.8, 0.05).right}
+        ),
         "alcohol_or": alcohol_or.but(
             hints=[
                 "Copy the code for `age_model`, and add `+ tobacco_g_per_day` to its formula.",
@@ -81,7 +104,7 @@ def questions():
             "case ~ spontaneous_abortions + induced_abortions",
             "spontaneous_abortions",
             sets="matched_set",
-        ),
+        ).also({ANY_MISCARRIAGE: ask.compare(any_or_none, "miscarriage", 1, 0).odds_ratio}),
         "age_question": ask.Choice(
             {
                 "Age doesn't matter: cases and controls are equally old": "matched-means-no-effect",

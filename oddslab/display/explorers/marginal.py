@@ -50,8 +50,9 @@ def draw(figure: Figure, strength: float, conditional: float) -> str:
     figure.legend(loc="outside right center", frameon=False, fontsize="small")
     for axes in (curve, steps):
         axes.spines[["top", "right"]].set_visible(False)
+    odds = "the same odds as" if strength == 1 else f"{strength} times the odds of"
     return (
-        f"Mild patients have {strength} times the odds of severe ones, and each arm is half mild. "
+        f"Mild patients have {odds} severe ones, and each arm is half mild. "
         f"Overall, {drug:.1%} recover on the drug and {placebo:.1%} on placebo. The odds ratio is "
         f"{conditional:.2f} in each half, and {marginal:.2f} for everyone together."
     )

@@ -1,6 +1,6 @@
 """Questions about studies that sample on the outcome."""
 
-from math import exp, log
+from math import exp, log, log10, sqrt
 
 import pandas as pd
 from scipy.special import expit
@@ -47,6 +47,7 @@ def population_risk(log_odds: float, case_fraction: float, control_fraction: flo
             "sampling-shift-reversed": expit(log_odds + shift),
             "sampling-scales-risk": expit(log_odds) / exp(shift),
             "sampling-one-fraction": expit(log_odds + log(control_fraction)),
+            "log-base-10": expit(log_odds - log10(case_fraction / control_fraction)),
             "prob-stops-at-odds": exp(log_odds - shift),
             "percent-for-proportion": 100 * risk,
         },
@@ -91,7 +92,13 @@ def matched_odds_ratio(data: pd.DataFrame, formula: str, variable: str, *, sets:
         model = fit(formula, data, strata=strata)
         return float(contrast(model, {variable: 1}, {variable: 0})["estimate"].item())
 
-    ratio = per_unit(formula, sets)
+    slopes = fit(formula, data, strata=sets).coefficients
+    ratio = exp(slopes[variable])
+    others = slopes.drop(variable)
+    mistakes = {"other-row": exp(others.iloc[0])} if len(others) else {}
+    if data[variable].nunique() == 2:
+        # With no intercept, True and False each get a column, and they share the coefficient.
+        mistakes["matched-true-false"] = sqrt(ratio)
     return Numeric(
         ratio,
         {
@@ -100,7 +107,8 @@ def matched_odds_ratio(data: pd.DataFrame, formula: str, variable: str, *, sets:
             "crude-for-adjusted": per_unit(f"{formula.partition('~')[0]} ~ {variable}", sets),
             "beta-as-or": log(ratio),
             "or-inverted": 1 / ratio,
-        },
+        }
+        | mistakes,
         rounded=rounded_early(exp, log(ratio)),
         within=RATIO,
         hints=[

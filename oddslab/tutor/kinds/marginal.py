@@ -28,6 +28,10 @@ class Population:
     conditional: float
     slips: Mapping[str, tuple[float, float]] = field(default_factory=dict)
 
+    @property
+    def difference(self) -> float:
+        return self.risks[0] - self.risks[1]
+
 
 def mixed_population(
     odds_ratio: float, baseline_risks: Sequence[float], sizes: Sequence[float]
@@ -163,12 +167,14 @@ def excess_risk(both: float, first: float, second: float, neither: float) -> Num
     """The relative excess risk due to interaction, from four risks."""
     joint, one, other = both / neither, first / neither, second / neither
     excess = joint - one - other + 1
+    odds_ratios = [_odds_ratio(risk, neither) for risk in (both, first, second)]
     return Numeric(
         excess,
         {
             "reri-wrong": excess - 1,
             "reri-multiplicative": joint / (one * other),
             "reri-not-relative": excess * neither,
+            "reri-from-odds": odds_ratios[0] - sum(odds_ratios[1:]) + 1,
         },
         rounded=rounded_early(lambda a, b, c: a - b - c + 1, joint, one, other),
         hints=[
@@ -194,7 +200,7 @@ def _compared(
         rounded=rounded_early(measure, first, second),
         within=within,
         hints=[
-            "Find everyone's risk twice: once with the exposure, and once without it.",
+            "Find each person's risk twice: once with the exposure, and once without it.",
             "Average each set of risks over the people whom the question is about.",
             f"Only then work out the {name}, from the two averages.",
         ],

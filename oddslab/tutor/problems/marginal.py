@@ -62,9 +62,9 @@ def from_four_risks(rng: random.Random) -> Problem:
     both = max(first, second) + rng.randint(2, 30)
     return Problem(
         f"A fictional paper gives the risk of {story.outcome}. Among {story.unexposed} it is "
-        f"{neither}%, or {second}% with a high {story.measure}. Among {story.exposed} it is "
-        f"{first}%, or {both}% with a high {story.measure}. Taking the lowest risk as the "
-        "reference, find the relative excess risk due to interaction (RERI).",
+        f"{neither}% when {story.measure} is below the median, and {second}% when it is above. "
+        f"Among {story.exposed}, the same two risks are {first}% and {both}%. Taking the lowest "
+        "risk as the reference, find the relative excess risk due to interaction (RERI).",
         ask.excess_risk(both / 100, first / 100, second / 100, neither / 100),
         f"both, first, second = np.array([{both}, {first}, {second}]) / {neither}\n"
         "answer = (both - 1) - (first - 1) - (second - 1)",
