@@ -110,10 +110,13 @@ def release(name: Homework) -> None:
     """Rebuild a homework after an edit, and prove it before it goes out."""
     from oddslab.grading import release as releases
     from oddslab.grading.course import find_course
+    from oddslab.grading.grader import Grader
 
     course = find_course()
     releases.release(course, name)
     print(f"{name} passed: its solutions score full marks, a blank none, and nothing leaks.")
+    worth = [f"{n} ({item.points:g})" for n, item in Grader(course, name).current.items.items()]
+    print(f"Questions that carry points: {', '.join(worth)}.")
     print("Give students:", *sorted(course.handout(name).parent.iterdir()), sep="\n  ")
 
 

@@ -6,6 +6,9 @@ from enum import StrEnum
 
 from oddslab.tutor.verdicts import Verdict
 
+# Starts the note of a result whose written answers have not been marked yet.
+TO_MARK = "To mark"
+
 
 class Status(StrEnum):
     GRADED = "graded"

@@ -11,7 +11,14 @@ from oddslab.grading.gradebook import Entry
 from oddslab.grading.grader import Grader, is_outdated
 from oddslab.grading.lms.text import quoted
 from oddslab.grading.records import Record
-from oddslab.grading.results import QuestionResult, Status, Student, StudentResult, format_marks
+from oddslab.grading.results import (
+    TO_MARK,
+    QuestionResult,
+    Status,
+    Student,
+    StudentResult,
+    format_marks,
+)
 from oddslab.tutor.samples import normalise_id
 
 
@@ -45,8 +52,7 @@ class Tally:
         if holds and self._decisions.accepts(student.id, record):
             holds, remarks = [], [f"Accepted by the instructor: {' '.join(holds)}"]
         elif holds:
-            holds.append(f"To let it stand: oddslab accept {self._grader.homework} {student.id}")
-            remarks = []
+            remarks = [f"To let it stand: oddslab accept {self._grader.homework} {student.id}"]
         elif student.login_known and record.typed_id not in _ids(student):
             remarks = [f"Typed the id {_shown(record.typed_id)}, and was marked on that sample."]
         else:
@@ -69,7 +75,7 @@ class Tally:
             auto_score=sum(automatic) if automatic else None,
             score=earned - penalty if is_final else None,
             questions=questions,
-            notes=(*holds, *waiting, *remarks, *record.notes),
+            notes=(*holds, *waiting, *record.notes, *remarks),
             student_notes=(*record.student_notes, *filter(None, elsewhere)),
             penalty=penalty,
         )
@@ -111,7 +117,7 @@ def _waiting(questions: Iterable[QuestionResult], record: Record) -> Iterator[st
             earlier = format_marks(record.outdated[question.name][1])
             reason = f"Changed since it was given {earlier}, so mark it again"
         else:
-            reason = "Not marked automatically" if question.verdict else "To mark"
+            reason = "Not marked automatically" if question.verdict else TO_MARK
         reasons[reason].append(question.name)
     for reason, names in reasons.items():
         yield f"{reason}: {', '.join(names)}."

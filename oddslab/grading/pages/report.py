@@ -14,7 +14,7 @@ from oddslab.grading.pages.standing import (
     reading,
     standing,
 )
-from oddslab.grading.results import QuestionResult, Status, StudentResult, format_marks
+from oddslab.grading.results import TO_MARK, QuestionResult, Status, StudentResult, format_marks
 from oddslab.tutor.mistakes import Mistake
 from oddslab.tutor.verdicts import Outcome
 
@@ -55,7 +55,7 @@ class QuestionSummary:
     name: str
     prompt: str
     standings: Counter[Standing]
-    share: float | None  # of the points, among the answers that have been marked
+    share: float | None  # of the points, among the marked answers, once they are half of all
     faults: list[str]  # a message for each answer that the key failed on
 
 
@@ -85,7 +85,7 @@ def report_page(
         notes=notes,
         files=files,
         by_status=by_status,
-        held=[r for r in waiting if r.notes or all(q.marks is not None for q in r.questions)],
+        held=[r for r in waiting if _needs_more_than_marking(r)],
         noted=[r for r in by_status[Status.GRADED] if r.notes],
         late=[r for r in results if r.student.late or r.penalty],
         unmarked=[q for q in questions if q.standings[Standing.WAITING] > len(q.faults)],
@@ -96,6 +96,12 @@ def report_page(
         rarer_mistakes=mistakes[_MOST_MISTAKES:],
         Standing=Standing,
     )
+
+
+def _needs_more_than_marking(result: StudentResult) -> bool:
+    """At first every student has an answer to mark, and listing them all would bury the rest."""
+    is_marked = all(question.marks is not None for question in result.questions)
+    return is_marked or any(not note.startswith(TO_MARK) for note in result.notes)
 
 
 def spread_of_marks(results: Sequence[StudentResult]) -> Spread | None:
@@ -126,7 +132,7 @@ def summarise_questions(results: Sequence[StudentResult]) -> list[QuestionSummar
                 name,
                 prompt,
                 Counter(map(standing, given)),
-                fmean(shares) if shares else None,
+                fmean(shares) if 2 * len(shares) >= len(given) else None,
                 [verdict.message for verdict in verdicts if verdict.outcome == Outcome.OUR_FAULT],
             )
         )

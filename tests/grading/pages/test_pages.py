@@ -136,3 +136,11 @@ def test_difficulty_and_mistakes_are_counted_by_student():
     counts = [(common.mistake, common.students) for common in common_mistakes(results)]
     assert counts == [(RISKS, 2), (INVERTED, 1)]
     assert "1 ratio ✓ 1 ✕ 3 25%" in text(report(*results))
+
+
+def test_answers_waiting_to_be_marked_bury_no_hold_and_are_not_called_hard():
+    waiting = [result(name, UNMARKED, notes=("To mark: essay.",)) for name in ("ada", "bo")]
+    blank = result("cy", replace(UNMARKED, marks=0))
+    page = text(report(*waiting, blank))
+    assert "ada" not in page[: page.index("The spread of marks")]
+    assert "0%" not in page
