@@ -35,7 +35,7 @@ def show_explorer(topic: str) -> None:
         control.style.description_width = "initial"
         if hasattr(control, "continuous_update"):
             control.continuous_update = False  # Or a drag queues dozens of redraws.
-            control.layout.width = "30em"
+            control.layout.width = "38em"
     png, words = redraw()
     panel = widgets.VBox([*controls.values(), picture, caption])
     # A viewer without widgets falls back on the picture of the starting position.
