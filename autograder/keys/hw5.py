@@ -19,14 +19,22 @@ def questions(adults, incomes):
     ratio_interval = ask.ratio_of_odds_ratios_interval(women, men)
     low, high = ratio_interval.right_answer()
     differ = not low <= 1 <= high
-    by_income = ol.fit(f"obese ~ sex * {INCOME}", incomes)
+    # Men's slope on income is near 0, so with them as the reference some slips would go unseen.
+    by_income = ol.fit(f"obese ~ sex * {INCOME}", incomes, reference={"sex": "Female"})
 
     def sexes_at(income):
-        return ask.compare(by_income, "sex", "Female", "Male", at={INCOME: income})
+        return ask.compare(by_income, "sex", "Male", "Female", at={INCOME: income})
+
+    sex_among_white = ask.compare(by_race, "sex", "Female", "Male", at={RACE: WHITE})
+
+    def women_at(a, b):
+        return ask.compare(by_income, INCOME, a, b, at={"sex": "Female"})
 
     return {
         "crude_or": ask.odds_ratio(ask.compare(by_race.refit(RACE), RACE, WHITE, BLACK)),
-        "women_or": ask.odds_ratio(women).but(points=2),
+        "women_or": ask.odds_ratio(women)
+        .also({"int-wrong-variable": sex_among_white.odds_ratio})
+        .but(points=2),
         "men_or": ask.odds_ratio(men),
         "men_interval": ask.interval(men),
         "ratio": ask.ratio_of_odds_ratios(women, men),
@@ -45,15 +53,17 @@ def questions(adults, incomes):
             }
         ),
         "white_woman_risk": ask.predicted_risk(by_race, {RACE: WHITE, "sex": "Female"}),
-        "income_or": ask.odds_ratio(ask.compare(by_income, INCOME, 4, 1, at={"sex": "Female"})),
+        "income_or": ask.odds_ratio(women_at(4, 1)).also(
+            {"int-value-for-step": women_at(4, 0).odds_ratio}
+        ),
         "well_off_or": ask.odds_ratio(sexes_at(4.5)).but(points=2),
         "well_off_interval": ask.interval(sexes_at(4.5)),
         "equal_income": ask.crossing_point(sexes_at(4.5)),
         "income_sentence": ask.interaction_sentence(
             ask.odds_ratio(sexes_at(1.5)),
             outcome="obesity",
-            group="women",
-            reference="men",
+            group="men",
+            reference="women",
             where="at an income of 1.5",
             everywhere="at any one income",
         ).but(points=2),

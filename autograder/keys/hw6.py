@@ -1,3 +1,5 @@
+from math import log
+
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
@@ -14,11 +16,13 @@ def questions(wells):
     def arsenic(a, b):
         return ask.compare(logged, "arsenic", a, b)
 
-    def risk(level):
-        return ask.predicted_risk(logged, {"arsenic": level, "distance_m": 40})
+    def risk(level, model=logged):
+        return ask.predicted_risk(model, {"arsenic": level, "distance_m": 40})
 
     return {
-        "straight_or": ask.odds_ratio(ask.compare(straight, "arsenic", 3, 0.6)),
+        "straight_or": ask.odds_ratio(ask.compare(straight, "arsenic", 3, 0.6)).also(
+            {"log-ratio-for-straight": ask.compare(straight, "arsenic", 3 / 0.6, 0).odds_ratio}
+        ),
         "logged_or": ask.odds_ratio(arsenic(3, 0.6)).but(points=2),
         "aic_gap": ask.aic_difference(straight, logged),
         "better_model": ask.Choice(
@@ -31,7 +35,13 @@ def questions(wells):
         "doubling_or": ask.odds_ratio(arsenic(2, 1)).but(points=2),
         "doubling_interval": ask.interval(arsenic(2, 1)),
         "less_or": ask.odds_ratio(arsenic(0.7, 1)),
-        "switch_risk": risk(2.5).also({"log-wrong-unit": risk(250).right}),
+        "switch_risk": risk(2.5).also(
+            {
+                "log-wrong-unit": risk(250).right,
+                "log-taken-twice": risk(log(2.5)).right,
+                "log-not-taken": risk(2.5, straight).right,
+            }
+        ),
         "chemists_slope": ask.slope_in_base(logged.coefficients["log(arsenic)"], 10, units=100),
         "arsenic_sentence": ask.factor_sentence(
             ask.odds_ratio(arsenic(1.4, 1)),
@@ -47,7 +57,8 @@ def questions(wells):
                 "of switching equally": 1,
                 "Gives both predictions at `arsenic` = 0.1 from their own sample, and puts the "
                 "gap down to the shapes that the two models assume": 1,
-                "Advises against both, because 10 µg is below every well in the data": 1,
+                "Advises against both, because 10 µg is below every well in the data "
+                "(or because those households would not have been told to switch)": 1,
             }
         ),
     }

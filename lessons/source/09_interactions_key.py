@@ -2,6 +2,7 @@ import numpy as np
 
 import oddslab as ol
 from oddslab.tutor import kinds as ask
+from oddslab.tutor.tolerance import rounded_early
 
 
 def questions():
@@ -14,22 +15,35 @@ def questions():
     )
     additive = fanning.refit("insecticide + deposit")
     terms = additive.design_row({"insecticide": "DDT", "deposit": 4}) * additive.coefficients
+    start, ddt, _, per_mg = np.exp(additive.coefficients)
+    ddt_odds = ask.odds_from_log_odds(terms.sum())
 
     def against_reference(spray, deposit):
         return ask.compare(fanning, "insecticide", spray, "g-BHC", at={"deposit": deposit})
+
+    def six_over_three(spray):
+        return ask.ratio_of_odds_ratios(against_reference(spray, 6), against_reference(spray, 3))
 
     def two_more(spray):
         return ask.odds_ratio(ask.compare(fanning, "deposit", 4, 2, at={"insecticide": spray}))
 
     return {
-        "ddt_odds": ask.odds_from_log_odds(terms.sum())
-        .also({"int-add-odds": np.exp(terms[terms != 0]).sum()})
-        .but(
+        "ddt_odds": ddt_odds.also(
+            {
+                "int-add-odds": np.exp(terms[terms != 0]).sum(),
+                "int-odds-no-start": ddt * per_mg**4,
+                "int-odds-times": start * ddt * per_mg * 4,
+            }
+        ).but(
+            rounded=[
+                *ddt_odds.rounded,
+                *rounded_early(lambda a, b, c: a * b * c**4, start, ddt, per_mg),
+            ],
             hints=[
                 "Use the table's row for DDT, with x = 4.",
                 'Add `additive.params["Intercept"]`, the DDT coefficient, and 4 times the '
                 "deposit's. Then exponentiate.",
-            ]
+            ],
         ),
         "ddt_step_or": two_more("DDT").but(
             hints=[
@@ -52,11 +66,23 @@ def questions():
             ],
             working="The product term vanishes only at x = 0, and leaves the main effect alone.",
         ),
-        "ddt_ratio": ask.ratio_of_odds_ratios(
-            against_reference("DDT", 6), against_reference("DDT", 3)
+        "ddt_ratio": six_over_three("DDT").also({"other-group": six_over_three("both").right}),
+        "se_at_5": ask.standard_error(against_reference("both", 5)).but(
+            hints=[
+                "In the formula, A is the main effect and B is the product term. What is x?",
+                "The variances are on the table's diagonal, and are already squared. "
+                "The covariance is `covariances.loc[main, product]`.",
+                "The standard error is the square root of the variance.",
+            ]
         ),
-        "se_at_5": ask.standard_error(against_reference("both", 5)),
-        "ddt_interval": ask.interval(against_reference("DDT", 6)).but(
+        "ddt_interval": ask.interval(against_reference("DDT", 6))
+        .also(
+            {
+                "other-group": against_reference("both", 6).limits("wald"),
+                "int-other-centre": against_reference("DDT", 8).limits("wald"),
+            }
+        )
+        .but(
             hints=[
                 "Make a column that is 0 at a deposit of 6, and use it in place of `deposit`.",
                 "Keep the `*`. Then exponentiate the `conf_int()` row for `insecticide[T.DDT]`.",

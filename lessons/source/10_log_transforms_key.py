@@ -16,6 +16,9 @@ def questions():
     def dose(spray, a, b):
         return ask.odds_ratio(ask.compare(logged, "deposit", a, b, at={"insecticide": spray}))
 
+    deeper, faster = (ask.compare(breaths, name, 1.1, 1) for name in ("volume_l", "rate_l_per_s"))
+    no_products = logged.refit("insecticide + log(deposit)")
+
     return {
         "equal_step": ask.Choice(
             {
@@ -53,15 +56,27 @@ def questions():
         ),
         "mixture_at_5": ask.odds_ratio(
             ask.compare(logged, "insecticide", "both", "g-BHC", at={"deposit": 5})
+        ).but(
+            hints=[
+                "Use the formula above, with a deposit of 5.",
+                "The product term's coefficient multiplies `np.log(5)`. "
+                "Add the main effect, and exponentiate.",
+            ]
         ),
-        "product_statistic": ask.interaction_statistic(logged),
-        "faster_or": ask.odds_ratio(ask.compare(breaths, "rate_l_per_s", 1.1, 1)).but(
+        "product_statistic": ask.interaction_statistic(logged).also(
+            {"int-smaller-deviance": no_products.deviance}
+        ),
+        "faster_or": ask.odds_ratio(faster)
+        .also({"other-row": deeper.odds_ratio})
+        .but(
             hints=[
                 'The slope is `fits["Logged"].params["np.log(rate)"]`.',
                 "What is k for 10% more? Raise it to the power of the slope.",
             ]
         ),
-        "deeper_interval": ask.interval(ask.compare(breaths, "volume_l", 1.1, 1), "wald").but(
+        "deeper_interval": ask.interval(deeper, "wald")
+        .also({"other-row": faster.limits("wald")})
+        .but(
             hints=[
                 '`fits["Logged"].conf_int().loc["np.log(volume)"]` gives the slope\'s limits.',
                 "Raise 1.1 to the power of each.",

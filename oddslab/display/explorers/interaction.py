@@ -36,7 +36,10 @@ def draw(
     for spray, (colour, style) in _LINES.items():
         ends = [_terms(spray, deposit, products).sum() for deposit in (0, 8)]
         lines.plot([0, 8], ends, style, color=colour, label=spray)
-    for name, deposit, terms, lift in [("A", first_deposit, a, 7), ("B", second_deposit, b, -15)]:
+    lifts = (7, -15) if gap >= 0 else (-15, 7)  # The labels point away from each other.
+    for name, deposit, terms, lift in zip(
+        "AB", (first_deposit, second_deposit), (a, b), lifts, strict=True
+    ):
         lines.plot(deposit, terms.sum(), "ko")
         lines.annotate(name, (deposit, terms.sum()), (-4, lift), textcoords="offset points")
     lines.set(xlim=(-0.5, 8.5), ylim=(-4.5, 7.5), xlabel="Deposit (mg per 10 cm²)")

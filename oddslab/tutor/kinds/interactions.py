@@ -60,6 +60,7 @@ def printed_interaction_standard_error(
             "int-se-no-cov": sqrt(squares),
             "int-se-added": main + abs(at) * product,
             "int-se-cov-sign": sqrt(squares - 2 * shared),
+            "int-se-cov-once": sqrt(squares + shared),
             "se-is-variance": variance,
         },
         rounded=rounded_early(sqrt, variance),
@@ -119,7 +120,11 @@ def crossing_point(pair: Comparison) -> Numeric:
     main, product = pair.model.coefficients[pair.main + pair.products]
     return Numeric(
         -main / product,
-        {"int-crossing-sign": main / product, "int-crossing-inverted": -product / main},
+        {
+            "int-crossing-sign": main / product,
+            "int-crossing-inverted": -product / main,
+            "int-crossing-at-one": (1 - main) / product,
+        },
         rounded=rounded_early(lambda main, product: -main / product, main, product),
         hints=[
             "Write the log odds ratio as a formula in the other variable, x.",
@@ -203,6 +208,7 @@ def standard_error_mistakes(pair: Comparison) -> dict[str, float]:
     }
     if len(squares) == 2:
         mistakes["int-se-cov-sign"] = sqrt(2 * squares.sum() - pair.standard_error**2)
+        mistakes["int-se-cov-once"] = sqrt((squares.sum() + pair.standard_error**2) / 2)
     return mistakes
 
 

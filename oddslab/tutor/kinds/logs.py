@@ -192,8 +192,13 @@ def _slips(slope: float, a: float, b: float, step: float) -> dict[str, float]:
     if is_natural and 0.5 < factor < 1.5:
         slips["log-pct-approx"] = exp((factor - 1) * slope)
         slips["log-pct-as-factor"] = abs(factor - 1) ** slope
+    if is_natural and 0.5 < factor < 1:
+        slips["log-less-as-more"] = (2 - factor) ** slope
+        slips["log-less-as-inverse"] = (2 - factor) ** -slope
     if is_natural and a > b != 1:
         slips["log-of-difference"] = (a - b) ** slope
+        slips["log-value-for-ratio"] = a**slope
+        slips["log-as-straight"] = exp(min((a - b) * slope, 700))
     if is_natural and slope > 0:
         slips["log-power-swapped"] = slope**factor
     return slips

@@ -1,7 +1,7 @@
 """Questions about a fitted model. Each gathers the slips that the model's shape allows."""
 
 from collections.abc import Mapping
-from math import exp, log
+from math import exp, log, sqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -52,10 +52,13 @@ def log_odds_ratio(pair: Comparison) -> Numeric:
 
 def standard_error(pair: Comparison) -> Numeric:
     """Of the log odds ratio."""
-    variance = pair.standard_error**2
+    variance, names = pair.standard_error**2, pair.weights.index
+    multipliers = np.outer(pair.weights, pair.weights).ravel()
+    printed = pair.model.covariance.loc[names, names].to_numpy().ravel()
     return Numeric(
         pair.standard_error,
         _standard_error_mistakes(pair) | {"se-is-variance": variance},
+        rounded=rounded_early(lambda *cells: sqrt(multipliers @ cells), *printed),
         within=SPREAD,
         hints=[
             "Write the log odds ratio as a sum of coefficients, each times a number.",

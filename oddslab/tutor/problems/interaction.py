@@ -33,11 +33,15 @@ def odds_ratio_in_subgroup(rng: random.Random) -> Problem:
     rows = [rng.randint(8, 30) / 100, main, other, product]
     return Problem(
         f"A fictional paper models {story.outcome}. `{story.exposure_column}` is 1 for "
-        f"{story.exposed} and 0 for {story.unexposed}, and `smoker` is 1 for smokers and 0 for "
-        f"non-smokers.\n\n{_table(story, 'smoker', 'exp(coefficient)', rows)}\n\n"
-        f"Among {'smokers' if at else 'non-smokers'}, what is the odds ratio for "
+        f"{story.exposed} and 0 for {story.unexposed}, and `female` is 1 for females and 0 for "
+        f"males.\n\n{_table(story, 'female', 'exp(coefficient)', rows)}\n\n"
+        f"Among {'females' if at else 'males'}, what is the odds ratio for "
         f"{story.exposed} against {story.unexposed}?",
-        ask.printed_interaction_odds_ratio(log(main), log(other), log(product), at),
+        ask.printed_interaction_odds_ratio(log(main), log(other), log(product), at).but(
+            working=f"Exponentiated rows multiply: {main} × {product} = {main * product:#.3g}."
+            if at
+            else f"The product column is 0 for males, which leaves the main effect, {main}."
+        ),
         f"answer = {main} * {product}" if at else f"answer = {main}  # The product column is 0.",
     )
 
