@@ -66,7 +66,8 @@ def scroll_to(page, text):
     page.evaluate(
         """text => {
             const notebook = window.jupyterapp.shell.currentWidget.content;
-            const index = notebook.widgets.findIndex(c => c.model.sharedModel.source.includes(text));
+            const holdsText = cell => cell.model.sharedModel.source.includes(text);
+            const index = notebook.widgets.findIndex(holdsText);
             notebook.activeCellIndex = index;
             return notebook.scrollToItem(index, "center");
         }""",

@@ -127,7 +127,7 @@ def _logs(numbers: Any) -> list[float]:
 
 def _subtraction(pair: Comparison) -> str:
     """The terms that don't cancel, those that are added coming first, and their sum."""
-    terms = []
+    terms: list[str] = []
     for name, weight in sorted(pair.weights.items(), key=lambda term: term[1] < 0):
         slope = pair.model.coefficients[name]
         times = "" if abs(weight) == 1 else f"{abs(weight):.4g} × "
