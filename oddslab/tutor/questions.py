@@ -134,6 +134,9 @@ class Numeric(Question):
             return min(fitting, key=lambda pair: distance(answer, pair[0]))[1]
         if is_coarse:
             return nearly
+        for mistake, wrong in [] if self.exact else self.wrong_answers():
+            if distance(answer, wrong) < min(_ROUNDED_SLIP, distance(answer, rights[0])):
+                return Verdict.for_mistake(mistake)
         if not all(self.within.low <= number <= self.within.high for number in answer):
             return Verdict(Outcome.OTHER, self.within.reminder)
         return Verdict(Outcome.OTHER, "I don't recognise how you got this. Check each step.")
@@ -145,6 +148,9 @@ class Numeric(Question):
         """Whether rounding can be credited. A bare 1 is a guess at "no association"."""
         return not self.exact and answer != [1] and distance(answer, self.right_answer()) < 0.25
 
+
+# A slip worked from printed output lands near its exact value. This changes the message, not marks.
+_ROUNDED_SLIP = 0.004
 
 _ROUNDED_EARLY = Verdict(
     Outcome.ROUNDED_EARLY,

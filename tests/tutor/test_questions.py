@@ -82,3 +82,7 @@ def test_limits_rounded_to_two_decimals_are_told_to_keep_more_figures():
     limits = ask.Numeric([0.961762, 1.7758])
     assert limits.judge([0.96, 1.78]).outcome == Outcome.ROUNDED_EARLY
     assert limits.judge([0.96, 1.87]).outcome == Outcome.OTHER
+
+
+def test_a_slip_worked_from_rounded_figures_is_still_named():
+    assert OBESITY.judge(0.41 / 0.323).mistake.id == "or-is-rr"
