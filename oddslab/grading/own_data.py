@@ -1,7 +1,5 @@
 """An instructor's CSV, however it was saved, as the plain file that goes out with the handout."""
 
-import csv
-import io
 import re
 from collections import defaultdict
 from collections.abc import Mapping
@@ -9,7 +7,7 @@ from pathlib import Path
 
 from oddslab.grading.course import CourseError, digest
 from oddslab.grading.lms.files import MB
-from oddslab.grading.lms.tables import Table, write_csv
+from oddslab.grading.lms.tables import Table, splittings, write_csv
 from oddslab.grading.lms.text import decode, quoted
 from oddslab.stats.datasets import catalogue
 from oddslab.tutor.keys import Key
@@ -88,14 +86,8 @@ def _find_table(path: Path, columns: list[str]) -> tuple[str, Table, int]:
     """The separator, the rows, and the position of the row that names all the columns."""
     text, wanted = decode(path.read_bytes()), {name.casefold() for name in columns}
     nearest: tuple[int, int, list[str]] = (0, 0, [])
-    for separator in ",;\t|":
-        reader = csv.reader(
-            io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True
-        )
-        try:
-            rows = [[cell.strip() for cell in row] for row in reader]
-        except csv.Error:
-            continue
+    for separator, split in splittings(text):
+        rows = [[cell.strip() for cell in row] for row in split]
         for top, row in enumerate(rows[:_TITLE_ROWS]):
             found = wanted & {cell.casefold() for cell in row}
             if found == wanted:

@@ -31,14 +31,19 @@ def readings(path: Path) -> Iterator[Table]:
         raise IntakeError(
             f"{path.name} is an old or password-protected Excel file. Save it as .xlsx or CSV."
         )
-    text = decode(data).rstrip("\x1a")
+    for _, rows in splittings(decode(data).rstrip("\x1a")):
+        yield _tidy(path, rows)
+
+
+def splittings(text: str) -> Iterator[tuple[str, Table]]:
+    """Each separator that people use, with the rows that it would give."""
     for separator in ",;\t|":
         lines = io.StringIO(text, newline="")
         try:
             rows = list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
         except csv.Error:
             continue
-        yield _tidy(path, rows)
+        yield separator, rows
 
 
 def _check_size(path: Path, size: int, limit: int) -> None:
