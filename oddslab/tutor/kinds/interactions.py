@@ -14,7 +14,7 @@ from oddslab.stats.model import Model
 from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.intervals import wald_interval, wald_limits
 from oddslab.tutor.kinds.ranges import RATIO, SPREAD
-from oddslab.tutor.kinds.wording import words
+from oddslab.tutor.kinds.wording import as_reported, words
 from oddslab.tutor.questions import RIGHT, Choice, Numeric, Sentence
 from oddslab.tutor.tolerance import rounded_early
 
@@ -163,7 +163,7 @@ def interaction_sentence(
     """The sentence that reports an odds ratio which holds only `where` it was worked out."""
     slots: dict[str, Choice | Numeric] = {
         "where": words({where: RIGHT, everywhere: "int-say-everywhere"}),
-        "size": size.but(also_right=[*size.also_right, round(size.right_answer()[0], 2)]),
+        "size": as_reported(size),
         "measure": words({"odds": RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}),
         "product": words({"ratio of odds ratios": RIGHT, "single odds ratio": "int-term-only"}),
     }

@@ -10,7 +10,7 @@ from scipy.special import chdtrc, ndtri
 from oddslab.stats.model import Model
 from oddslab.tutor.kinds.groups import Group
 from oddslab.tutor.kinds.ranges import RATIO, SPREAD
-from oddslab.tutor.kinds.wording import words
+from oddslab.tutor.kinds.wording import as_reported, words
 from oddslab.tutor.questions import RIGHT, Choice, Numeric, Sentence
 from oddslab.tutor.tolerance import rounded_early
 
@@ -251,13 +251,12 @@ def interval_sentence(
 
     Where `limits` accepts either, `method` is None and the sentence has no slot for it.
     """
-    (ratio,), (low, high) = size.right_answer(), limits.right_answer()
+    low, high = limits.right_answer()
     reported = [np.round(each, 2).tolist() for each in (limits.right, *limits.also_right)]
     methods = {"Wald": "ci-mislabelled", "profile": "ci-mislabelled"}
     named = {"method": words({**methods, method: RIGHT})} if method else {}
     slots: dict[str, Choice | Numeric] = {
-        # Two decimal places are how an odds ratio is usually reported.
-        "size": size.but(also_right=[*size.also_right, round(ratio, 2)]),
+        "size": as_reported(size),
         "measure": words({"odds": RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}),
         "limits": limits.but(also_right=[*limits.also_right, *reported]),
         **named,

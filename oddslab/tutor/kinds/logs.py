@@ -9,7 +9,7 @@ from oddslab.stats.model import Model
 from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.intervals import wald_interval, wald_limits
 from oddslab.tutor.kinds.ranges import RATIO
-from oddslab.tutor.kinds.wording import words
+from oddslab.tutor.kinds.wording import as_reported, words
 from oddslab.tutor.questions import RIGHT, Choice, Numeric, Sentence
 from oddslab.tutor.tolerance import rounded_early
 
@@ -103,7 +103,7 @@ def factor_sentence(
             }
         ),
         "change": words({change: RIGHT, amount: "log-say-amount"}),
-        "size": size.but(also_right=[*size.also_right, round(size.right_answer()[0], 2)]),
+        "size": as_reported(size),
         "measure": words({"odds": RIGHT, "risk": "say-likely", "log-odds": "say-log-odds"}),
         "start": words(
             {

@@ -12,7 +12,7 @@ from oddslab.stats.contrasts import predict
 from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.intervals import wald_limits
 from oddslab.tutor.kinds.ranges import DIFFERENCE, PROBABILITY, RATIO
-from oddslab.tutor.kinds.wording import words
+from oddslab.tutor.kinds.wording import as_reported, words
 from oddslab.tutor.questions import RIGHT, Numeric, Range, Sentence
 from oddslab.tutor.tolerance import rounded_early
 
@@ -125,7 +125,7 @@ def standardised_sentence(
             "whom": words(
                 {f"averaged over {everyone}": RIGHT, f"for each of {everyone}": "marginal-for-each"}
             ),
-            "size": size.but(also_right=[round(size.right_answer()[0], 2)]),
+            "size": as_reported(size),
             "measure": words({"risk": RIGHT, "odds": "say-odds-for-risk"}),
             "claim": words(
                 {"cause and effect": RIGHT, "association only": "say-too-timid"}

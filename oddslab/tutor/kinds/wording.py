@@ -34,6 +34,11 @@ def words(options: Mapping[str, MistakeName | None]) -> Choice:
     return Choice(dict(sorted(options.items(), key=lambda option: option[0])), lettered=False)
 
 
+def as_reported(ratio: Numeric) -> Numeric:
+    """A sentence's slot for a ratio, which is usually reported to two decimal places."""
+    return ratio.but(also_right=[*ratio.also_right, round(ratio.right_answer()[0], 2)])
+
+
 def odds_ratio_sentence(
     size: Numeric,
     *,
@@ -66,9 +71,7 @@ def odds_ratio_sentence(
         "reference": words(
             {reference: RIGHT} | dict.fromkeys(not_reference, "say-wrong-reference")
         ),
-        # Two decimal places are how an odds ratio is usually reported.
-        "size": size.but(
-            also_right=[*size.also_right, round(ratio, 2)],
+        "size": as_reported(size).but(
             mistakes={**size.mistakes, "say-percent-for-ratio": round(100 * abs(ratio - 1))},
         ),
         "claim": words(
