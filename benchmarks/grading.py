@@ -22,10 +22,10 @@ import psutil
 from nbgrader.api import Gradebook
 
 import oddslab
+from oddslab.authoring.new_course import build_missing, create_course
+from oddslab.authoring.simulation import choose_mistakes, simulate
 from oddslab.grading.course import Course, write_json
 from oddslab.grading.grader import Grader
-from oddslab.grading.new_course import build_missing, create_course
-from oddslab.grading.simulation import choose_mistakes, simulate
 
 HOMEWORK = "hw4"
 PROGRAMS = Path(sys.executable).parent

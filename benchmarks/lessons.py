@@ -13,8 +13,8 @@ from pathlib import Path
 from nbclient import NotebookClient
 
 import oddslab as ol
+from oddslab.authoring.notebooks import build_lesson
 from oddslab.tutor.keys import load_key
-from oddslab.tutor.notebooks import build_lesson
 from oddslab.tutor.syllabus import key_path, lesson_masters
 
 

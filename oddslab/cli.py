@@ -87,7 +87,7 @@ def demo(
     folder: Annotated[Path, typer.Argument(help="A new folder.")] = Path("oddslab-demo"),
 ) -> None:
     """Simulate a class, grade it, and show where the results are."""
-    from oddslab.grading.demo import run_demo
+    from oddslab.authoring.demo import run_demo
 
     print(run_demo(folder))
 
@@ -95,7 +95,7 @@ def demo(
 @_for_instructors
 def init(folder: Annotated[Path, typer.Argument(help="The course's folder.")]) -> None:
     """Make an nbgrader course with every homework built. Nothing is ever overwritten."""
-    from oddslab.grading.new_course import build_missing, create_course
+    from oddslab.authoring.new_course import build_missing, create_course
 
     course = create_course(folder)
     built = build_missing(course)
@@ -108,7 +108,7 @@ def init(folder: Annotated[Path, typer.Argument(help="The course's folder.")]) -
 @_for_instructors
 def release(name: Homework) -> None:
     """Rebuild a homework after an edit, and prove it before it goes out."""
-    from oddslab.grading import release as releases
+    from oddslab.authoring import release as releases
     from oddslab.grading.course import find_course
     from oddslab.grading.grader import Grader
 
@@ -126,9 +126,9 @@ def check(
     ids: Annotated[int, typer.Option(min=1, help="How many students' samples to try.")] = 300,
 ) -> None:
     """Try a homework on many samples. Outside a course, this tries the bundled homework."""
+    from oddslab.authoring.new_course import bundled_course
+    from oddslab.authoring.release import check_samples
     from oddslab.grading.course import find_course
-    from oddslab.grading.new_course import bundled_course
-    from oddslab.grading.release import check_samples
 
     faults = check_samples(find_course(otherwise=bundled_course()), name, ids)
     if faults:
@@ -217,8 +217,8 @@ def build(
     numbers: Annotated[list[int] | None, typer.Argument(help="Only these lessons.")] = None,
 ) -> None:
     """Rebuild the notebooks in lessons/ from their masters."""
+    from oddslab.authoring.notebooks import lesson_text
     from oddslab.content import LESSONS
-    from oddslab.tutor.notebooks import lesson_text
     from oddslab.tutor.syllabus import lesson_masters, page_masters
 
     lessons = lesson_masters()

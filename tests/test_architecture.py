@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 PROJECT = Path(__file__).parents[1]
-LAYERS = ["stats", "display", "tutor", "grading", "cli"]
+LAYERS = ["stats", "display", "tutor", "grading", "authoring", "cli"]
 
 
 def imported_by(path):

@@ -11,11 +11,11 @@ from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
 from typer.testing import CliRunner
 
+from oddslab.authoring.new_course import build_missing, create_course
+from oddslab.authoring.release import release
 from oddslab.cli import app
 from oddslab.grading.batch import grade_class
 from oddslab.grading.course import find_course
-from oddslab.grading.new_course import build_missing, create_course
-from oddslab.grading.release import release
 from oddslab.grading.runner import Limits, Runner
 
 MASTER = """# Quiz

@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
+from oddslab.authoring import proof
+from oddslab.authoring.new_course import create_course
 from oddslab.cli import app
-from oddslab.grading import proof
-from oddslab.grading.new_course import create_course
 
 KEY, MASTER, SOURCE = "keys/quiz.py", "masters/quiz.md", "source/quiz/quiz.ipynb"
 
@@ -110,7 +110,7 @@ def test_edits_to_the_master_and_to_the_source_both_last(teacher):
 
 def test_init_adds_what_is_missing_and_overwrites_nothing(teacher, monkeypatch):
     monkeypatch.setattr(
-        "oddslab.grading.new_course.create_course", lambda f: create_course(f, ["hw1"])
+        "oddslab.authoring.new_course.create_course", lambda f: create_course(f, ["hw1"])
     )
     teacher.edit("masters/hw1.md", "# Homework", "# My homework")
     teacher.edit("nbgrader_config.py", '"oddslab"', '"stats101"')

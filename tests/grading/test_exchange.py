@@ -6,7 +6,7 @@ import pytest
 from nbgrader.exchange import ExchangeFactory
 from nbgrader.utils import parse_utc
 
-from oddslab.grading.new_course import create_course
+from oddslab.authoring.new_course import create_course
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange there")
 as_root = pytest.mark.skipif(not hasattr(os, "getuid") or os.getuid() != 0, reason="needs chown")

@@ -8,12 +8,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbgrader.nbgraderformat import MetadataValidator
 
+from oddslab.authoring.notebooks import build_homework, clear_solutions
 from oddslab.content import AUTOGRADER
 from oddslab.grading.editions import Edition, grade_id
 from oddslab.grading.lms.notebooks import read_notebook
 from oddslab.grading.repair import repair
 from oddslab.tutor.keys import load_key
-from oddslab.tutor.notebooks import build_homework, clear_solutions
 
 SOLVED = build_homework(AUTOGRADER / "masters/hw1.md", load_key(AUTOGRADER / "keys/hw1.py"), "s")
 HANDOUT = Edition(1, clear_solutions(SOLVED).cells, Path())

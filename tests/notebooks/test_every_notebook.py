@@ -11,13 +11,13 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
+from oddslab.authoring.audit import audit
+from oddslab.authoring.notebooks import build_homework, build_lesson, clear_solutions, lesson_text
 from oddslab.content import AUTOGRADER, LESSONS
 from oddslab.tutor import progress
-from oddslab.tutor.audit import audit
 from oddslab.tutor.homework import ANSWER_MIME
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import read_master, split_solution
-from oddslab.tutor.notebooks import build_homework, build_lesson, clear_solutions, lesson_text
 from oddslab.tutor.questions import Question, Sentence, Written
 from oddslab.tutor.syllabus import key_path, lesson_masters, page_masters
 from oddslab.tutor.verdicts import Outcome

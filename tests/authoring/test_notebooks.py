@@ -2,10 +2,10 @@
 
 import pytest
 
-from oddslab.tutor.audit import audit
+from oddslab.authoring.audit import audit
+from oddslab.authoring.notebooks import build_homework
 from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import BrokenMasterError
-from oddslab.tutor.notebooks import build_homework
 
 MASTER = """
 ```python

@@ -4,6 +4,7 @@ import secrets
 import shutil
 from pathlib import Path
 
+from oddslab.authoring.release import release
 from oddslab.content import AUTOGRADER
 from oddslab.grading.course import (
     FORMAT,
@@ -14,7 +15,6 @@ from oddslab.grading.course import (
     find_course,
 )
 from oddslab.grading.lateness import LatePolicy
-from oddslab.grading.release import release
 from oddslab.grading.runner import Limits
 from oddslab.tutor.keys import BrokenKeyError
 from oddslab.tutor.masters import BrokenMasterError

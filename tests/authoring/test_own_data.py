@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from oddslab.authoring.own_data import tidy_csv
 from oddslab.grading.course import CourseError
-from oddslab.grading.own_data import tidy_csv
 
 ROWS = [["Id", " ARM", "Dose "], ["1", "café", "1.5"], ["2", "None", "N/A"], ["3", "café", "20"]]
 CLEAN = "arm,dose\r\ncafé,1.5\r\nNone,\r\ncafé,20\r\n".encode()

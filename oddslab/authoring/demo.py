@@ -11,14 +11,14 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 from nbgrader.utils import is_grade
 
+from oddslab.authoring.new_course import build_missing, create_course
+from oddslab.authoring.simulation import choose_mistakes, simulate
 from oddslab.grading.batch import grade_class
 from oddslab.grading.course import CourseError, write_json, write_whole
 from oddslab.grading.gradebook import open_book
 from oddslab.grading.grader import Grader
 from oddslab.grading.lms.tables import write_csv
-from oddslab.grading.new_course import build_missing, create_course
 from oddslab.grading.runner import Runner
-from oddslab.grading.simulation import choose_mistakes, simulate
 from oddslab.grading.summary import summary
 
 HOMEWORK = "hw1"

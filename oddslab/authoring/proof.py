@@ -5,13 +5,13 @@ from pathlib import Path
 from nbformat import NotebookNode, ValidationError, from_dict
 from nbgrader.nbgraderformat import MetadataValidator
 
+from oddslab.authoring.audit import audit
+from oddslab.authoring.notebooks import clear_solutions
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.editions import STUDENT_ID, Edition, grade_id
 from oddslab.grading.grader import Grader
 from oddslab.grading.leaks import require_no_leak
 from oddslab.grading.runner import Runner
-from oddslab.tutor.audit import audit
-from oddslab.tutor.notebooks import clear_solutions
 
 SAMPLES_TRIED = 30
 # So few samples show only a mistake that often gives the right answer. `oddslab check` is finer.

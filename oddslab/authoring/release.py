@@ -14,14 +14,14 @@ from nbgrader.converters import GenerateAssignment, NbGraderException
 from rich.console import Console
 from rich.progress import track
 
+from oddslab.authoring.audit import audit
+from oddslab.authoring.notebooks import build_homework
+from oddslab.authoring.own_data import tidy_files
+from oddslab.authoring.proof import prove, trial_ids
 from oddslab.grading.course import Course, CourseError, digest, read_json, write_json, write_whole
 from oddslab.grading.gradebook import open_book
 from oddslab.grading.merge import ConflictError, merge
-from oddslab.grading.own_data import tidy_files
-from oddslab.grading.proof import prove, trial_ids
-from oddslab.tutor.audit import audit
 from oddslab.tutor.keys import Key, load_key
-from oddslab.tutor.notebooks import build_homework
 from oddslab.tutor.samples import homework_seed
 
 

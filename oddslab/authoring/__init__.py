@@ -1,0 +1,1 @@
+"""From masters and keys to lessons, handouts and the site, with the proofs that they are sound."""
