@@ -13,6 +13,8 @@ BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 # Starts the prompt of a task, and is replaced by its number.
 PROMPT_MARK = "**Task.**"
 
+_TASK_CELL = re.compile(r'^```python [^\n]*?\btask="(\w+)"[^\n]*\n(.*?)\n```$', re.M | re.DOTALL)
+
 
 class BrokenMasterError(Exception):
     pass
@@ -37,13 +39,10 @@ def read_master(path: Path) -> "NotebookNode":
 
 
 def read_outline(path: Path) -> Outline:
-    cells = read_master(path).cells
-    title, opening, *_ = cells[0].source.split("\n\n")
-    solutions = {
-        cell.metadata["task"]: split_solution(cell.source)[1]
-        for cell in cells
-        if "task" in cell.metadata
-    }
+    """Read a lesson's master as plain text, since a learner's computer may not have Jupytext."""
+    text = path.read_text(encoding="utf-8-sig")
+    title, opening, _ = text.split("\n\n", 2)
+    solutions = {name: split_solution(source)[1] for name, source in _TASK_CELL.findall(text)}
     return Outline(title.removeprefix("# "), " ".join(opening.strip("*").split()), solutions)
 
 

@@ -17,8 +17,20 @@ from matplotlib.figure import Figure
 
 _WIDTH_PIXELS = 760
 
+# A saved notebook outlives its widgets, and JupyterLab puts an error message in their place.
+_HIDE_DEAD_WIDGETS = (
+    ".jp-OutputArea-child:has(+ .jp-OutputArea-child .oddslab-still):not(:has(.oddslab-explorer))"
+    "{display:none}"
+)
+
+
+class _Panel(widgets.VBox):
+    def __repr__(self) -> str:
+        return "An interactive picture."  # What a viewer without widgets prints.
+
 
 def show_explorer(topic: str) -> None:
+    """Show a topic's controls and picture, and a still copy for when the widgets aren't running."""
     explorer = import_module(f"{__name__}.{topic}")
     controls = explorer.controls()
     picture = widgets.Image(layout={"width": f"{_WIDTH_PIXELS}px", "max_width": "100%"})
@@ -31,17 +43,25 @@ def show_explorer(topic: str) -> None:
         return png, words
 
     for control in controls.values():
+        # A drag doesn't queue redraws: the browser sends its next value when the kernel is idle.
         control.observe(redraw, "value")
         control.style.description_width = "initial"
-        if hasattr(control, "continuous_update"):
-            control.continuous_update = False  # Or a drag queues dozens of redraws.
+        if hasattr(control, "readout"):
             control.layout.width = "38em"
     png, words = redraw()
-    panel = widgets.VBox([*controls.values(), picture, caption])
-    # A viewer without widgets falls back on the picture of the starting position.
-    still = {"image/png": base64.b64encode(png).decode(), "text/plain": words}
-    sizes = {"image/png": {"width": _WIDTH_PIXELS}}
-    display(panel._repr_mimebundle_() | still, metadata=sizes, raw=True)
+    still = f"still-{picture.model_id}"
+    hide_still = widgets.HTML(f"<style>.{still}{{display:none}}</style>")
+    display(
+        _Panel([*controls.values(), picture, caption, hide_still]).add_class("oddslab-explorer")
+    )
+    html = (
+        f'<div class="oddslab-still {still}"><style>{_HIDE_DEAD_WIDGETS}</style>'
+        f'<img width="{_WIDTH_PIXELS}" style="max-width:100%" alt="{escape(words)}" '
+        f'src="data:image/png;base64,{base64.b64encode(png).decode()}">'
+        f"<p>{escape(words)}</p><p><em>This is a still picture. "
+        "To move it, run the notebook’s cells down to this one.</em></p></div>"
+    )
+    display({"text/html": html, "text/plain": words}, raw=True)
 
 
 def render(explorer: ModuleType, values: dict[str, Any]) -> tuple[bytes, str]:

@@ -5,11 +5,13 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy.special import expit
 
-from oddslab.display.palette import BLUE, PALE, VERMILION
+from oddslab.display.palette import BLUE, GREY, PALE, VERMILION
 
 # The lesson's published model of late-stage breast cancer.
 _INTERCEPT, _SLOPE, _CENTRE = -0.989422, 0.056965, 61.71
-_AGES = np.linspace(25, 95, 71)
+# The whole S needs more years than anyone lives.
+_AGES = np.arange(161)
+_REAL = slice(25, 96)
 
 
 def controls() -> dict[str, widgets.Widget]:
@@ -28,13 +30,15 @@ def draw(figure: Figure, start: int) -> str:
     ]
     for axes, (curve, heights, label, title) in zip(figure.subplots(1, 2), panels, strict=True):
         axes.axvspan(*window, color=PALE, alpha=0.5, linewidth=0)
-        axes.plot(_AGES, curve, color=BLUE)
+        axes.plot(_AGES, curve, "--", color=GREY, linewidth=1, label="Beyond real patients' ages")
+        axes.plot(_AGES[_REAL], curve[_REAL], color=BLUE)
         axes.plot(window, [heights[0]] * 2, color=VERMILION, linestyle=":")
         axes.plot([window[1]] * 2, heights, color=VERMILION, linewidth=3, solid_capstyle="butt")
         axes.plot(window, heights, "o", color=BLUE, markersize=4)
-        axes.set(xlabel="Age (years)", ylabel=label, title=title, xticks=range(30, 91, 10))
+        axes.set(xlabel="Age (years)", ylabel=label, title=title, xticks=range(0, 161, 20))
         axes.spines[["top", "right"]].set_visible(False)
-    axes.set_ylim(bottom=0)
+    axes.set_ylim(0, 100)
+    figure.axes[0].legend(frameon=False, loc="upper left")
     return (
         f"From {start} to {start + 10}, the log-odds rise by {ends[1] - ends[0]:.2f}, so the odds "
         f"are multiplied by {ratio:.2f}. The risk goes from {risks[0]:.1f}% to {risks[1]:.1f}%: "
