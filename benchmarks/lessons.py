@@ -13,7 +13,7 @@ from pathlib import Path
 from nbclient import NotebookClient
 
 import oddslab as ol
-from oddslab.authoring.notebooks import build_lesson
+from oddslab.authoring.lessons import build_lesson
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.syllabus import key_path, lesson_masters
 

@@ -1,7 +1,6 @@
 """The `oddslab` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import gc
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -25,24 +24,9 @@ def start(
     lab: Annotated[bool, typer.Option(help="Open JupyterLab there.")] = True,
 ) -> None:
     """Copy the lessons to a workspace and open JupyterLab. Your work is never overwritten."""
-    from oddslab.tutor.workspace import fill_workspace
+    from oddslab.tutor import workspace
 
-    # Run again from inside a workspace, it must not start a second one there.
-    if folder == Path("oddslab-lessons") and Path.cwd().name == folder.name:
-        folder = Path()
-    try:
-        added = fill_workspace(folder)
-    except OSError as error:
-        sys.exit(
-            f"The lessons can't be copied to {folder} ({error.strerror}). Name another folder."
-        )
-    print(f"Your lessons are in {folder.resolve()} ({len(added)} added; none overwritten).")
-    if lab:
-        from jupyterlab.labapp import main
-
-        os.chdir(folder)
-        as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-        main(["--LabApp.default_url=/lab/tree/00_start_here.ipynb", *as_root])
+    workspace.start(folder, lab)
 
 
 Homework = Annotated[str, typer.Argument(metavar="NAME", help="The homework, such as hw1.")]
@@ -118,6 +102,20 @@ def release(name: Homework) -> None:
     worth = [f"{n} ({item.points:g})" for n, item in Grader(course, name).current.items.items()]
     print(f"Questions that carry points: {', '.join(worth)}.")
     print("Give students:", *sorted(course.handout(name).parent.iterdir()), sep="\n  ")
+
+
+@_for_instructors
+def site(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write the site.")],
+    pyodide: Annotated[
+        Path | None, typer.Option(help="A Pyodide folder, to serve in place of the public one.")
+    ] = None,
+    address: Annotated[str, typer.Option(help="The web address that the site will have.")] = "",
+) -> None:
+    """Write a website on which to read and run the lessons, and a course's chosen homework."""
+    from oddslab.authoring.site import build_site
+
+    print(build_site(folder, pyodide, address))
 
 
 @_for_instructors
@@ -217,7 +215,7 @@ def build(
     numbers: Annotated[list[int] | None, typer.Argument(help="Only these lessons.")] = None,
 ) -> None:
     """Rebuild the notebooks in lessons/ from their masters."""
-    from oddslab.authoring.notebooks import lesson_text
+    from oddslab.authoring.lessons import lesson_text
     from oddslab.content import LESSONS
     from oddslab.tutor.syllabus import lesson_masters, page_masters
 

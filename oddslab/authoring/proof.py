@@ -6,7 +6,7 @@ from nbformat import NotebookNode, ValidationError, from_dict
 from nbgrader.nbgraderformat import MetadataValidator
 
 from oddslab.authoring.audit import audit
-from oddslab.authoring.notebooks import clear_solutions
+from oddslab.authoring.tasks import clear_solutions
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.editions import STUDENT_ID, Edition, grade_id
 from oddslab.grading.grader import Grader

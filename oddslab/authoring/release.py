@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.progress import track
 
 from oddslab.authoring.audit import audit
-from oddslab.authoring.notebooks import build_homework
+from oddslab.authoring.handouts import build_homework
 from oddslab.authoring.own_data import tidy_files
 from oddslab.authoring.proof import prove, trial_ids
 from oddslab.grading.course import Course, CourseError, digest, read_json, write_json, write_whole
@@ -81,7 +81,7 @@ def draft(course: Course, homework: str) -> Iterator[Draft]:
         for name, content in data.items():
             write_whole(path.parent / name, content)
         path.parent.mkdir(exist_ok=True)
-        built = build_homework(course.master(homework), key, seed, path.parent)
+        built = build_homework(course.master(homework), key, seed, path.parent, course.site.address)
         merged = _with_source_edits(course, homework, built)
         write_whole(path, nbformat.writes(merged).encode() + b"\n")
         yield Draft(key, seed, built, merged, path, data)

@@ -33,11 +33,20 @@ class CourseError(Exception):
 
 
 @dataclass(frozen=True)
+class Site:
+    """Where `oddslab site`'s pages will be, and which homework they publish."""
+
+    address: str = ""
+    homework: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Course:
     root: Path
     salt: str
     late_policy: LatePolicy
     limits: Limits
+    site: Site = Site()
 
     def master(self, homework: str) -> Path:
         return self.root / "masters" / f"{homework}.md"
@@ -156,9 +165,11 @@ def _read_settings(path: Path) -> Course:
         if not (salt := settings.pop("salt", "")):
             raise ValueError("its salt is missing. Restore that line from a backup")
         late, limits = settings.pop("late", {}), settings.pop("limits", {})
+        site = settings.pop("site", {})
+        site = Site(site.get("address", ""), tuple(site.get("homework", ())))
         if settings:
             raise ValueError(f"there is no setting called {next(iter(settings))!r}")
-        return Course(path.parent, str(salt), LatePolicy(**late), Limits(**limits))
+        return Course(path.parent, str(salt), LatePolicy(**late), Limits(**limits), site)
     except (ValueError, TypeError) as error:
         raise CourseError(f"{path} can't be used: {str(error).rstrip('.')}.") from error
 

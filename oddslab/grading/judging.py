@@ -13,7 +13,7 @@ from oddslab.grading.editions import SETUP, Edition, Item, grade_id
 from oddslab.grading.records import Answer, Record
 from oddslab.grading.runner import ACCIDENTS
 from oddslab.tutor.answers import read_answer
-from oddslab.tutor.homework import ANSWER_MIME
+from oddslab.tutor.handout import ANSWER_MIME
 from oddslab.tutor.keys import BrokenKeyError, Key
 from oddslab.tutor.questions import Question
 from oddslab.tutor.samples import normalise_id

@@ -16,11 +16,9 @@ from oddslab.tutor.answers import (
     describe_answer,
     read_answer,
 )
+from oddslab.tutor.handout import ANSWER_MIME
 from oddslab.tutor.notices import AMBER, BLUE, GREY, Notice, show
 from oddslab.tutor.samples import Sample, draw_samples, normalise_id
-
-# Holds "student_id" and "name", with "answer" if it can be read or "problem" if it can't.
-ANSWER_MIME = "application/vnd.oddslab.answer+json"
 
 _NO_ID = "Type your student id between the quotes in the first code cell, and run all cells again."
 

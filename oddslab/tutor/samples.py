@@ -6,7 +6,7 @@ Handouts in students' hands depend on every detail of the draw, so it must never
 import hashlib
 import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,11 @@ class Sample:
     rows: int
     where: Mapping[str, Sequence[object]] = field(default_factory=dict)
     sets: str = ""
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """The fields that are set, as a handout carries them."""
+        return {name: value for name, value in asdict(self).items() if value}
 
 
 def normalise_id(student_id: object) -> str:

@@ -3,7 +3,7 @@
 import pytest
 
 from oddslab.authoring.audit import audit
-from oddslab.authoring.notebooks import build_homework
+from oddslab.authoring.handouts import build_homework
 from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import BrokenMasterError
 

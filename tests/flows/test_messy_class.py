@@ -13,7 +13,7 @@ from nbconvert import HTMLExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
 from oddslab.content import AUTOGRADER
-from oddslab.tutor.homework import ANSWER_MIME
+from oddslab.tutor.handout import ANSWER_MIME
 
 # No other question needs ALONE, and three need SHARED.
 ALONE, SHARED, WRITTEN, CHOICE = "risk_with_obesity", "arthritis_or", "leaflet", "more_misleading"

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from oddslab.authoring.new_course import build_missing, create_course
 from oddslab.grading.editions import grade_id
-from oddslab.tutor.homework import ANSWER_MIME
+from oddslab.tutor.handout import ANSWER_MIME
 
 ESSAY = "Far households switched less often, though other things may well explain that gap."
 # No other question needs ALONE.

@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbgrader.nbgraderformat import MetadataValidator
 
-from oddslab.authoring.notebooks import build_homework, clear_solutions
+from oddslab.authoring.handouts import build_homework
+from oddslab.authoring.tasks import clear_solutions
 from oddslab.content import AUTOGRADER
 from oddslab.grading.editions import Edition, grade_id
 from oddslab.grading.lms.notebooks import read_notebook

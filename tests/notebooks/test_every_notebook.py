@@ -12,10 +12,12 @@ from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from oddslab.authoring.audit import audit
-from oddslab.authoring.notebooks import build_homework, build_lesson, clear_solutions, lesson_text
+from oddslab.authoring.handouts import build_homework
+from oddslab.authoring.lessons import build_lesson, lesson_text
+from oddslab.authoring.tasks import clear_solutions
 from oddslab.content import AUTOGRADER, LESSONS
 from oddslab.tutor import progress
-from oddslab.tutor.homework import ANSWER_MIME
+from oddslab.tutor.handout import ANSWER_MIME
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import read_master, split_solution
 from oddslab.tutor.questions import Question, Sentence, Written

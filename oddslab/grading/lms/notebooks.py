@@ -10,7 +10,7 @@ import nbformat
 
 from oddslab.grading.lms.files import MB, Unreadable
 from oddslab.grading.lms.text import decode
-from oddslab.tutor.homework import ANSWER_MIME
+from oddslab.tutor.handout import ANSWER_MIME
 
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 5 * MB

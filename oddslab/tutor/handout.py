@@ -1,0 +1,92 @@
+"""The handout's format: what its cells are called, and how their text is written and read back.
+
+Students keep handouts, so whatever any release wrote must still be read here.
+"""
+
+import ast
+import re
+from collections.abc import Iterable, Mapping
+from pprint import pformat
+from typing import Any
+
+FORMAT = 2
+
+# A check's report: "student_id" and "name", with "answer" if it can be read or "problem" if not.
+ANSWER_MIME = "application/vnd.oddslab.answer+json"
+
+# nbgrader's ids for the cells. A question's answer cell has the question's own name.
+STUDENT_ID, SETUP, SUMMARY = "student_id", "setup", "summary"
+PROMPT_PREFIX, CHECK_PREFIX = "prompt_", "check_"
+
+SUMMARY_SOURCE = "homework.summary(globals())"
+
+# These allow for what a student or a code formatter does to the text.
+SETUP_CALL = re.compile(r"^(\w++) *= *\w++\.homework\(", re.MULTILINE)
+HOMEWORK_NAME = re.compile(r"""\bhomework\(\s*(?:name\s*=\s*)?["']([\w -]{1,40})["']""")
+SEED = re.compile(r"""\bseed=["']([0-9a-f]{16})["']""")
+CHECKED_NAME = re.compile(r"""\.check\(\s*["'](\w+)["']""")
+CHECK_LINE = re.compile(r"""^(homework\.check\( *["'](\w+)["'], *\2 *\)) *$""", re.MULTILINE)
+
+_HEADING = re.compile(r"\*\*Question (\d+)\*\* \([^)]*\)\. ")
+_OPTION = re.compile(r"^- \(([a-z])\) (.*)$", re.MULTILINE)
+
+
+def grade_id(cell: Mapping[str, Any]) -> str:
+    """nbgrader's id for a cell, or nothing."""
+    return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
+
+
+def question_of(cell_id: str) -> str:
+    """The question to which a prompt, an answer or a check belongs."""
+    return re.sub(f"^({PROMPT_PREFIX}|{CHECK_PREFIX})", "", cell_id)
+
+
+def prompt_source(number: int, points: float | None, text: str) -> str:
+    worth = "no points" if points is None else f"{points:g} point{'s' * (points != 1)}"
+    return f"**Question {number}** ({worth}). {text}"
+
+
+def read_prompt(source: str) -> tuple[int | None, str]:
+    """A prompt's number, if it has one, and its text."""
+    heading = _HEADING.match(source)
+    return (int(heading[1]), source[heading.end() :]) if heading else (None, source)
+
+
+def read_options(prompt: str) -> dict[str, str]:
+    """The words of each lettered option in a prompt."""
+    return dict(_OPTION.findall(prompt))
+
+
+def check_source(name: str) -> str:
+    return f'homework.check("{name}", {name})'
+
+
+def setup_source(homework: str, seed: str, tables: Iterable[str], **settings: object) -> str:
+    """The cell that draws a student's `tables`. `settings` are plain data for `ol.homework`."""
+    arguments = [f"{n}={pformat(v, sort_dicts=False, compact=True)}" for n, v in settings.items()]
+    lines = [
+        "# Run this cell to draw your own data. There is nothing in it to change.",
+        "import oddslab as ol",
+        "",
+        ",\n".join([f'homework = ol.homework("{homework}", student_id, seed="{seed}"', *arguments])
+        + ")",
+        *(f'{table} = homework.data["{table}"]' for table in tables),
+    ]
+    return "\n".join(lines)
+
+
+def read_setup(source: str) -> dict[str, Any]:
+    """The `seed`, `samples` and `forms` in a set-up cell. Raises ValueError if it was spoilt."""
+    try:
+        call = next(node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
+        given = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
+        return {name: given[name] for name in ("seed", "samples", "forms")}
+    except (KeyError, StopIteration, SyntaxError) as error:
+        raise ValueError("This is not a set-up cell.") from error
+
+
+def stub_pattern(name: str) -> re.Pattern[str]:
+    """Finds an answer that is still as it was handed out: empty, or with every slot empty."""
+    empty = r'(?:\.\.\.|"")'
+    slots = rf'\{{\n(?: *"[^"\n]*": {empty},.*\n)+\}}'
+    return re.compile(rf"^{name} = (?:{empty}|{slots}) *(?:#.*)?$", re.MULTILINE)
