@@ -15,6 +15,7 @@ dependencies:
   - markdown-it-py>=3
   - matplotlib-base>=3.9
   - mdit-py-plugins>=0.4
+  - msgspec>=0.19
   - nbgrader>=0.9.5
   - nh3>=0.2.18
   - numpy>=2
