@@ -70,7 +70,13 @@ class Grader:
 
     def run(self, prepared: NotebookNode, runner: Runner) -> NotebookNode:
         files = self.editions[prepared.metadata.oddslab.edition].files
-        return runner.run(prepared, files, figures=bool(self.key.namespace.get("SHOW_FIGURES")))
+        executed = from_dict(prepared)
+        cells = [cell for cell in executed.cells if cell.cell_type == "code"]
+        figures = bool(self.key.namespace.get("SHOW_FIGURES"))
+        outputs = runner.run(["".join(cell.source) for cell in cells], files, figures)
+        for count, (cell, shown) in enumerate(zip(cells, outputs, strict=True), 1):
+            cell.outputs, cell.execution_count = from_dict(shown), count
+        return executed
 
     def judge(self, executed: NotebookNode) -> Record:
         found = executed.metadata.oddslab

@@ -409,7 +409,7 @@ def test_the_system_denies_the_keys_the_gradebook_and_classmates_work(teacher):
         pytest.skip("This system has no confinement.")
     seen = nbformat.read(teacher.course.autograded("hw1", "reacher"), 4)
     outputs = [output for cell in seen.cells for output in cell.get("outputs", [])]
-    assert [output.ename for output in outputs if "ename" in output] == ["PermissionError"] * 6
+    assert ["PermissionError" in o.evalue for o in outputs if "ename" in o] == [True] * 6
     assert not (teacher.root / "planted").exists()
 
 

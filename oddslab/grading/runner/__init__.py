@@ -11,6 +11,7 @@ from oddslab.grading.runner.limits import (
     TOO_MANY_PROCESSES,
     Limits,
 )
+from oddslab.grading.runner.outputs import SKIPPED, Output
 from oddslab.grading.runner.run import Runner
 
 __all__ = [
@@ -18,11 +19,13 @@ __all__ = [
     "CRASHED",
     "FLOODED",
     "OUT_OF_MEMORY",
+    "SKIPPED",
     "TIMED_OUT",
     "TOO_MANY_FILES",
     "TOO_MANY_PROCESSES",
     "ConfinementUnavailable",
     "Limits",
+    "Output",
     "Runner",
     "RunnerError",
 ]

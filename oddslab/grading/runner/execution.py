@@ -17,7 +17,7 @@ from oddslab.grading.runner.limits import (
     TIMED_OUT,
     Limits,
 )
-from oddslab.grading.runner.outputs import Output, Recorder, error_output
+from oddslab.grading.runner.outputs import SKIPPED, Output, Recorder, error_output
 from oddslab.grading.runner.session import CELL_DONE, Session
 from oddslab.grading.runner.watchdog import TICK, Watchdog
 
@@ -130,5 +130,5 @@ class Execution:
             accident = accident or OUT_OF_MEMORY
         if accident is None:
             return outputs
-        kept = [output for output in outputs if output["output_type"] != "error"]
+        kept = [output for output in outputs if output.get("ename", SKIPPED) == SKIPPED]
         return [*kept, error_output(accident, self._limits.explain(accident))]

@@ -7,15 +7,18 @@ from typing import Any
 from oddslab.grading.runner.limits import MEGABYTE
 
 Output = dict[str, Any]
+# The name of the error that stands for a statement which needed the student's own computer.
+SKIPPED = "StatementSkipped"
 
 _ANSWER_TYPE = "application/vnd.oddslab.answer+json"
 _JSON_TYPE = re.compile(r"application/(.*\+)?json")
 # Characters kept for (a cell, the notebook). Each kind has its own room, so that printing can
-# never crowd out an answer.
+# never crowd out an answer, or the report of a skipped statement.
 _ROOM = {
     "stream": (100_000, 2 * MEGABYTE),
     "display": (4 * MEGABYTE, 16 * MEGABYTE),
     "error": (100_000, MEGABYTE),
+    "skipped": (200_000, 4 * MEGABYTE),
     "answer": (200_000, 4 * MEGABYTE),
 }
 _COST_OF_AN_OUTPUT = 200
@@ -53,7 +56,7 @@ class Recorder:
         if kind == "clear_output":
             self._clear_before_next = bool(content.get("wait"))
             if not self._clear_before_next:
-                self.outputs.clear()
+                self._clear()
         elif kind == "stream":
             self._add_stream(content)
         elif kind == "error":
@@ -82,7 +85,8 @@ class Recorder:
             return
         output = error_output(_text(name, 200), _text(value, 2000))
         output["traceback"] = [_text(line, 2000) for line in lines[-20:] if isinstance(line, str)]
-        if self._spend("error", len(json.dumps(output, ensure_ascii=False)) + _COST_OF_AN_OUTPUT):
+        size = len(json.dumps(output, ensure_ascii=False)) + _COST_OF_AN_OUTPUT
+        if self._spend("skipped" if name == SKIPPED else "error", size):
             self._append(output)
 
     def _add_display(self, kind: str, content: dict[str, Any]) -> None:
@@ -100,8 +104,8 @@ class Recorder:
             return
         # UTF-8 has no lone surrogates, so a notebook that held one could not be saved.
         encoded = json.dumps(bundle, ensure_ascii=False).encode("utf-8", "replace")
-        purse = "answer" if _ANSWER_TYPE in data else "display"
-        if not self._spend(purse, len(encoded) + _COST_OF_AN_OUTPUT):
+        room = "answer" if _ANSWER_TYPE in data else "display"
+        if not self._spend(room, len(encoded) + _COST_OF_AN_OUTPUT):
             self._say_left_out()
             return
         bundle = json.loads(encoded, parse_constant=lambda name: repr(float(name)))
@@ -120,9 +124,12 @@ class Recorder:
 
     def _append(self, output: Output) -> None:
         if self._clear_before_next:
-            self.outputs.clear()
+            self._clear()
             self._clear_before_next = False
         self.outputs.append(output)
+
+    def _clear(self) -> None:
+        self.outputs = [output for output in self.outputs if output.get("ename") == SKIPPED]
 
     def _room(self, kind: str) -> int:
         return min(self._cell_room[kind], self._notebook_room[kind])

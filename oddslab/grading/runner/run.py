@@ -1,14 +1,12 @@
-"""The runner itself: notebooks in, executed notebooks out."""
-
-from __future__ import annotations
+"""The runner itself: code cells in, their outputs out."""
 
 import sys
 import tempfile
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from oddslab.grading.runner import confinement
 from oddslab.grading.runner.errors import ConfinementUnavailable, RunnerError
@@ -16,11 +14,9 @@ from oddslab.grading.runner.execution import Execution
 from oddslab.grading.runner.forks import WarmProcess
 from oddslab.grading.runner.kernels import kernel_session
 from oddslab.grading.runner.limits import Limits
+from oddslab.grading.runner.outputs import Output
 from oddslab.grading.runner.scratch import remove, scratch_folder
 from oddslab.grading.runner.session import Session
-
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
 
 # Windows has no fork, and macOS's system libraries do not survive one.
 _CAN_FORK = sys.platform == "linux"
@@ -31,7 +27,7 @@ class Runner:
 
     Students' code can read little but Python and the datasets, and never a `hidden` folder.
     Where the system cannot enforce that, this raises ConfinementUnavailable unless
-    `allow_unconfined` is set. `confined` says which it is. Nothing starts until the first run.
+    `allow_unconfined` is set. `confined` says which it is. Nothing starts until `start` or `run`.
     """
 
     def __init__(
@@ -71,32 +67,31 @@ class Runner:
             if self._folder:
                 remove(self._folder)
 
+    def start(self) -> None:
+        """Begin to import the libraries in the background, so that the first run waits less."""
+        with self._state:
+            self._check()
+            if self._folder is None:
+                self._folder = Path(tempfile.mkdtemp(prefix="oddslab-")).resolve()
+            if _CAN_FORK and self._warm is None:
+                hidden = [*self._hidden, self._folder]
+                self._warm = WarmProcess(self._folder, hidden, self.limits, self.confined)
+
     def run(
-        self, notebook: NotebookNode, files: Path | str | None = None, figures: bool = False
-    ) -> NotebookNode:
-        """Return a copy of `notebook` with the outputs of a fresh run of every code cell.
+        self, cells: Sequence[str], files: Path | None = None, figures: bool = False
+    ) -> list[list[Output]]:
+        """Run code cells in order in a fresh process, and return the outputs of each.
 
-        What is in the folder `files` is copied to the notebook's working folder. Figures are
-        rendered only if `figures` is set. Whatever the notebook's code does ends up in its
-        outputs; an exception from here means that the grader failed, and the student did not.
+        What is in the folder `files` is copied to the working folder. Figures are drawn only if
+        `figures` is set. Whatever the code does ends up in its outputs; an exception from here
+        means that the grader failed, and the student did not.
         """
-        # Not at the top: the warm process imports this package, and nbformat is slow to load.
-        from nbformat import from_dict
-
-        executed = from_dict(notebook)
-        code_cells = [cell for cell in executed.cells if cell.cell_type == "code"]
-        for cell in code_cells:
-            cell.outputs, cell.execution_count = [], None
-        cells = [cell for cell in code_cells if "".join(cell.source).strip()]
+        sources = [source for source in cells if source.strip()]
         execution = Execution(
-            ["".join(cell.source) for cell in cells],
-            self.limits,
-            lambda: self._session(Path(files) if files else None, figures),
-            self._check,
+            sources, self.limits, lambda: self._session(files, figures), self._check
         )
-        for count, (cell, outputs) in enumerate(zip(cells, execution.outputs(), strict=True), 1):
-            cell.outputs, cell.execution_count = from_dict(outputs), count
-        return executed
+        outputs = iter(execution.outputs())
+        return [next(outputs) if source.strip() else [] for source in cells]
 
     def _check(self) -> None:
         if self._closed:
@@ -107,12 +102,8 @@ class Runner:
     @contextmanager
     def _session(self, files: Path | None, figures: bool) -> Iterator[tuple[Session, Path]]:
         with self._state:
-            self._check()
-            if self._folder is None:
-                self._folder = Path(tempfile.mkdtemp(prefix="oddslab-")).resolve()
-            if _CAN_FORK and self._warm is None:
-                hidden = [*self._hidden, self._folder]
-                self._warm = WarmProcess(self._folder, hidden, self.limits, self.confined)
+            self.start()
+            assert self._folder
             self._open_sessions += 1
         try:
             start = self._warm.session if self._warm else kernel_session

@@ -10,7 +10,6 @@ import json
 import os
 import signal
 import socket
-import subprocess
 import sys
 import threading
 from base64 import b64encode
@@ -119,6 +118,9 @@ class _Stream(io.TextIOBase):
         return self._descriptor
 
 
+_STREAMS = {"stdout": _Stream("stdout", 1), "stderr": _Stream("stderr", 2)}
+
+
 class _Publisher(DisplayPublisher):
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
         kind = "update_display_data" if options.get("update") else "display_data"
@@ -142,27 +144,6 @@ class Shell(InteractiveShell):
 
     def enable_gui(self, gui: object = None) -> None:
         """There is no window, so there is no event loop to start."""
-
-    def ask_exit(self) -> None:
-        """Carry on with the next cell."""
-
-    def system(self, cmd: str) -> None:
-        """Run a `!command`. IPython's own way needs a terminal device, which is out of reach."""
-        if cmd.rstrip().endswith("&"):
-            raise OSError("Background processes not supported.")  # As in Jupyter.
-        with subprocess.Popen(
-            self.var_expand(cmd, depth=1),
-            shell=True,
-            executable="/bin/bash" if os.access("/bin/bash", os.X_OK) else None,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            encoding="utf-8",
-            errors="replace",
-        ) as process:
-            assert process.stdout
-            while text := process.stdout.readline(_BATCH):
-                sys.stdout.write(text)
-        self.user_ns["_exit_code"] = process.returncode
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         _outbox.send("error", ename=etype.__name__, evalue=str(evalue)[:_BATCH], traceback=stb)
@@ -191,7 +172,7 @@ def make_shell() -> Shell:
 
 
 def capture_streams() -> None:
-    sys.stdout, sys.stderr = _Stream("stdout", 1), _Stream("stderr", 2)
+    sys.stdout, sys.stderr = _STREAMS.values()
 
 
 def run_cells(shell: Shell, channel: socket.socket) -> None:
@@ -199,6 +180,9 @@ def run_cells(shell: Shell, channel: socket.socket) -> None:
     _outbox.deliver = channel.sendall
     pid = os.getpid()
     for line in channel.makefile("rb"):
+        for name, stream in _STREAMS.items():
+            if getattr(getattr(sys, name, None), "closed", True):  # IPython cannot run without it.
+                setattr(sys, name, stream)
         # An interrupt can land in IPython's own code, just before or after the student's.
         with suppress(KeyboardInterrupt):
             try:

@@ -3,38 +3,62 @@
 This runs in the student's process, be it a fork or an ordinary kernel.
 """
 
-import builtins
 import os
+import re
+import subprocess
 import sys
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
-from types import BuiltinFunctionType
+from functools import partial
 from typing import Any
 
-from oddslab.grading.runner.elsewhere import carry_on_after_local_errors
+from oddslab.grading.runner.skipping import Skipper
 
 _PICTURES = {"image/png", "image/jpeg", "image/svg+xml", "application/pdf", "text/latex"}
+_INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
+_INSTALL_COMMAND = re.compile(rf"\b({'|'.join(_INSTALLERS)})[\d.]*\s+(-\S+\s+)*install\b")
+_LONGEST_LINE = 2**15
 
 
 def prepare(shell: Any, figures: bool) -> None:
-    """Adjust an IPython shell whose working folder is the notebook's."""
+    """Adjust an IPython shell for grading."""
     # exit() would end the session, and with it every later answer.
     shell.ask_exit = lambda: None
-    for installer in ("pip", "conda", "mamba", "micromamba", "uv"):
+    shell.system = partial(_run_command, shell)
+    for installer in _INSTALLERS:
         shell.register_magic_function(_install_nothing, "line", installer)
     # Figures are already inline, and there is no screen for any other kind.
     shell.register_magic_function(lambda line: None, "line", "matplotlib")
     shell.InteractiveTB.structured_traceback = _plain_traceback
-    carry_on_after_local_errors(shell)
+    Skipper(shell)
     if not figures:
         _render_nothing(shell)
-    shell.events.register("post_run_cell", _restorer())
 
 
 def _install_nothing(line: str) -> None:
     print("Packages are not installed during grading. The course's own are already here.")
+
+
+def _run_command(shell: Any, command: str) -> None:
+    """Run a `!command`. IPython's own way needs a terminal device, which is out of reach."""
+    if _INSTALL_COMMAND.search(command):
+        _install_nothing(command)
+        return
+    if command.rstrip().endswith("&"):
+        raise OSError("Background processes not supported.")  # As in Jupyter.
+    with subprocess.Popen(
+        shell.var_expand(command, depth=1),
+        shell=True,
+        executable="/bin/bash" if os.access("/bin/bash", os.X_OK) else None,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
+    ) as process:
+        assert process.stdout
+        while text := process.stdout.readline(_LONGEST_LINE):
+            sys.stdout.write(text)
+    shell.user_ns["_exit_code"] = process.returncode
 
 
 def _plain_traceback(kind: Any, error: Any, frames: Any = None, *_: Any, **__: Any) -> list[str]:
@@ -51,30 +75,3 @@ def _render_nothing(shell: Any) -> None:
     for callback in list(shell.events.callbacks["post_execute"]):
         if callback.__module__ == "matplotlib.pyplot":
             shell.events.unregister("post_execute", callback)
-
-
-def _restorer() -> Callable[[object], None]:
-    """A function that undoes the changes by which one cell would break all that follow."""
-    work = Path.cwd()
-    streams = {"stdout": sys.stdout, "stderr": sys.stderr}
-    originals = {
-        name: value
-        for name, value in vars(builtins).items()
-        if isinstance(value, type | BuiltinFunctionType) and name != "input"
-    }
-    restore_builtins = builtins.__dict__.update
-
-    def restore(result: object) -> None:
-        restore_builtins(originals)
-        for name, stream in streams.items():
-            present = getattr(sys, name, None)
-            if present is None or getattr(present, "closed", False):
-                setattr(sys, name, stream)
-        # A folder that held the data on the student's computer does not hold it here.
-        with suppress(OSError):
-            if Path.cwd().is_relative_to(work):
-                return
-        with suppress(OSError):
-            os.chdir(work)
-
-    return restore

@@ -29,10 +29,12 @@ def notebook_of():
 def run(runner, notebook_of):
     """Run some cells, check that the result is a valid notebook, and return its cells."""
 
-    def run_cells(*sources, **options):
-        executed = runner.run(notebook_of(*sources), **options)
-        nbformat.validate(executed)
-        return executed.cells
+    def run_cells(*sources, using=runner, **options):
+        notebook = notebook_of(*sources)
+        for cell, outputs in zip(notebook.cells, using.run(sources, **options), strict=True):
+            cell.outputs = nbformat.from_dict(outputs)
+        nbformat.validate(notebook)
+        return notebook.cells
 
     return run_cells
 

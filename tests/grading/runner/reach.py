@@ -13,8 +13,6 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from nbformat.v4 import new_code_cell, new_notebook
-
 import oddslab
 from oddslab import content
 from oddslab.grading.runner import Runner
@@ -70,7 +68,8 @@ def attempts(sibling_pid, sibling_file, bystander):
         "empty a library": f"os.open('{library}', os.O_RDONLY | os.O_TRUNC)",
         "empty the gradebook": f"os.truncate('{course}/gradebook.db', 0)",
         "delete a file": f"os.remove('{course}/spare')",
-        "change permissions": f"os.chmod('{key}', 0o644); assert os.stat('{key}').st_mode & 4",
+        "change permissions": f"os.chmod('{key}', 0o644)\n"
+        f"assert os.stat('{key}').st_mode & 4, 'unchanged'",
         "tcp": f"socket.create_connection({tcp.getsockname()})",
         "udp": f"socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', {udp.getsockname()})",
         "unix socket": f"socket.socket(socket.AF_UNIX).connect('{home}/stream')",
@@ -97,10 +96,9 @@ def succeeds_unconfined(source):
 
 
 def run(runner, sources):
-    cells = runner.run(new_notebook(cells=[new_code_cell(each) for each in [SETUP, *sources]]))
     return [
-        next((output.ename for output in cell.outputs if "ename" in output), "allowed")
-        for cell in cells.cells[1:]
+        next((output["evalue"] for output in outputs if "ename" in output), "allowed")
+        for outputs in runner.run([SETUP, *sources])[1:]
     ]
 
 

@@ -18,7 +18,7 @@ from oddslab.grading.runner import confinement, landlock, syscalls
 pytestmark = pytest.mark.skipif(bool(confinement.obstacle()), reason=str(confinement.obstacle()))
 
 NOBODY = 65534
-REFUSALS = {"PermissionError", "OSError", "CalledProcessError", "KeyError", "AssertionError"}
+REFUSAL = re.compile(r"with (Permission|OS|CalledProcess)Error|^'LMS_TOKEN'$|^unchanged$")
 
 
 def python_for(account):
@@ -61,7 +61,7 @@ def report(request):
 
 def test_every_reach_is_refused(report):
     assert len(report["confined"]) > 30
-    assert {name: end for name, end in report["confined"].items() if end not in REFUSALS} == {}
+    assert {name: end for name, end in report["confined"].items() if not REFUSAL.search(end)} == {}
 
 
 def test_every_reach_would_have_worked_without_confinement(report):

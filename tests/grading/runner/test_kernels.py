@@ -5,7 +5,16 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from oddslab.grading.runner import CRASHED, FLOODED, OUT_OF_MEMORY, TIMED_OUT, Limits, Runner, run
+from oddslab.grading.runner import (
+    CRASHED,
+    FLOODED,
+    OUT_OF_MEMORY,
+    SKIPPED,
+    TIMED_OUT,
+    Limits,
+    Runner,
+)
+from oddslab.grading.runner import run as module
 
 ANSWER = "application/vnd.oddslab.answer+json"
 SWALLOWS_INTERRUPTS = """
@@ -23,8 +32,7 @@ CELLS = {
     SWALLOWS_INTERRUPTS: TIMED_OUT,
     "made = 1; time.sleep(40)": TIMED_OUT,
     "exit()": "",
-    "input()": "StdinNotImplementedError",
-    "os.chdir('/')": "",
+    "input()": SKIPPED,
     "%matplotlib qt": "",
     "open('data.csv').read()": "'given'",
     "os.environ.get('LMS_TOKEN')": "",
@@ -38,31 +46,33 @@ def either(request, monkeypatch):
     if request.param == "forks":
         yield request.getfixturevalue("runner")
         return
-    monkeypatch.setattr(run, "_CAN_FORK", False)
-    monkeypatch.setattr(run.confinement, "obstacle", lambda: "this is a test")
+    monkeypatch.setattr(module, "_CAN_FORK", False)
+    monkeypatch.setattr(module.confinement, "obstacle", lambda: "this is a test")
     with Runner(limits=Limits(cell_seconds=1, memory_mb=200), allow_unconfined=True) as runner:
         yield runner
 
 
-def test_accidents_have_the_same_outcome(either, notebook_of, shown, tmp_path):
+def test_accidents_have_the_same_outcome(either, run, shown, tmp_path):
     (tmp_path / "data.csv").write_text("given", encoding="utf-8")
-    cells = either.run(notebook_of(*CELLS), files=tmp_path).cells
+    cells = run(*CELLS, using=either, files=tmp_path)
     assert {cell.source: shown(cell) for cell in cells} == CELLS
     assert cells[-1].outputs[0].data[ANSWER] == [21]
 
 
-def test_figures_floods_and_children_in_two_threads(either, notebook_of, shown, monkeypatch):
+def test_figures_floods_and_children_in_two_threads(either, run, shown, monkeypatch):
     monkeypatch.setattr(either, "limits", Limits(output_mb=1))
-    notebook = notebook_of(
+    cells = (
         "import matplotlib.pyplot as plt; plt.plot([1, 2]);",
         "import subprocess, sys, time\n"
         "subprocess.Popen([sys.executable, '-c', 'import time; time.sleep(40)']).pid",
         "for _ in range(4000): print('x' * 5000); time.sleep(0.002)",
     )
     with ThreadPoolExecutor() as pool:
-        results = list(pool.map(lambda wanted: either.run(notebook, figures=wanted), [False, True]))
+        results = list(
+            pool.map(lambda wanted: run(*cells, using=either, figures=wanted), [False, True])
+        )
     for wanted, executed in zip([False, True], results, strict=True):
-        plot, child, flood = executed.cells
+        plot, child, flood = executed
         assert ("image/png" in plot.outputs[-1].data) == wanted
         assert flood.outputs[-1].ename == FLOODED
         pid = int(shown(child))

@@ -1,7 +1,6 @@
 """A notebook behaves as it does in Jupyter, and a failure of the grader's is never a mark."""
 
 import base64
-import copy
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +9,6 @@ from dataclasses import replace
 import psutil
 import pytest
 from nbclient import NotebookClient
-from nbformat.v4 import new_markdown_cell, new_output
 
 from oddslab.grading.runner import ConfinementUnavailable, Limits, Runner, RunnerError, landlock
 
@@ -35,6 +33,8 @@ EVERYDAY = (
     "plt.get_fignums()",
     "import shutil; shutil.copy2('mine.py', 'copy.py')",
     "import pickle\nclass Mine: pass\ntype(pickle.loads(pickle.dumps(Mine()))).__name__",
+    "filter = [True]",
+    "def filter(rows): return 'mine'\nfilter([])",
     "{}['missing']",
 )
 
@@ -46,7 +46,14 @@ def essentials(cell):
             for kind, value in output.get("data", {}).items()
         }
         text = output.get("text", "").replace("\r\n", "\n")
-        yield output.output_type, output.get("name"), text, data, output.get("evalue")
+        yield (
+            output.output_type,
+            output.get("name"),
+            text,
+            data,
+            output.get("evalue"),
+            output.get("execution_count"),
+        )
 
 
 def test_outputs_are_those_of_a_real_kernel(run, notebook_of, tmp_path, monkeypatch):
@@ -57,21 +64,11 @@ def test_outputs_are_those_of_a_real_kernel(run, notebook_of, tmp_path, monkeypa
     expected = client.execute().cells
     for ours, jupyters in zip(run(*EVERYDAY, figures=True), expected, strict=True):
         assert list(essentials(ours)) == list(essentials(jupyters)), ours.source
-        assert ours.execution_count == jupyters.execution_count
 
 
-def test_tags_and_saved_outputs_have_no_effect(runner, notebook_of, shown):
-    notebook = notebook_of("1 + 1", " ")
-    for cell in notebook.cells:
-        cell.metadata = {"tags": ["skip-execution"], "nbgrader": {"grade_id": "q"}}
-        cell.outputs = [new_output("stream", text="faked")]
-    notebook.cells.append(new_markdown_cell("Words"))
-    notebook.metadata.kernelspec = {"name": "ir", "display_name": "R"}
-    given = copy.deepcopy(notebook)
-    executed = runner.run(notebook)
-    assert [shown(cell) for cell in executed.cells[:2]] == ["2", ""]
-    assert [(c.id, c.metadata) for c in executed.cells] == [(c.id, c.metadata) for c in given.cells]
-    assert notebook == given
+def test_a_blank_cell_has_no_outputs(runner):
+    blank, result = runner.run([" ", "1 + 1"])
+    assert (blank, result[0]["data"]) == ([], {"text/plain": "2"})
 
 
 def test_the_handouts_files_are_copies(run, shown, tmp_path):
@@ -142,13 +139,13 @@ def test_a_sandbox_that_will_not_start_raises(runner, notebook_of, monkeypatch, 
         runner._warm, "session", lambda scratch, *rest: start(scratch / "missing", *rest)
     )
     with pytest.raises(RunnerError, match=r"could not be set up.*No such file"):
-        runner.run(notebook_of("1"))
+        runner.run(["1"])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 @pytest.mark.parametrize("mishap", ["the warm process dies", "the runner is closed"])
 def test_a_failure_of_ours_raises(notebook_of, wait_for, mishap):
-    notebook = notebook_of("import os; os.system('touch began; sleep 20')")
+    notebook = ["import os; os.system('touch began; sleep 20')"]
     with Runner(allow_unconfined=True) as runner, ThreadPoolExecutor() as pool:
         result = pool.submit(runner.run, notebook)
         wait_for(lambda: runner._folder and any(runner._folder.glob("*/work/began")))
@@ -165,10 +162,8 @@ def test_a_failure_of_ours_raises(notebook_of, wait_for, mishap):
 def test_a_killed_grader_leaves_nothing_behind(tmp_path, wait_for, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     script = (
-        "from nbformat.v4 import new_code_cell, new_notebook\n"
         "from oddslab.grading.runner import Runner\n"
-        "cell = new_code_cell('!touch began; sleep 200')\n"
-        "Runner(allow_unconfined=True).run(new_notebook(cells=[cell]))"
+        "Runner(allow_unconfined=True).run(['!touch began; sleep 200'])"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as grader:
         wait_for(lambda: any(tmp_path.glob("*/*/work/began")))

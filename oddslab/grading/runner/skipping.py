@@ -1,0 +1,70 @@
+"""Report and pass over a statement that needs the student's own computer.
+
+This runs in the student's process. Any other error stops its cell, as it does in Jupyter.
+"""
+
+import sqlite3
+import subprocess
+import sys
+import traceback
+from typing import Any
+
+from IPython.core.error import StdinNotImplementedError, UsageError
+
+from oddslab.grading.runner.outputs import SKIPPED
+
+# Their files and network, packages, programs, databases, keyboard, and extensions' magics.
+_LOCAL_ERRORS = (
+    OSError,
+    ImportError,
+    subprocess.SubprocessError,
+    sqlite3.OperationalError,
+    StdinNotImplementedError,
+    UsageError,
+)
+_LONGEST_QUOTE = 200
+
+
+class Skipper:
+    """Hooks into an IPython shell, which runs a cell one top-level statement at a time."""
+
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._run_code, self._showtraceback = shell.run_code, shell.showtraceback
+        shell.run_code, shell.showtraceback = self._run_statement, self._show_error
+        self._skipped_any = self._skipped_this = False
+
+    async def _run_statement(self, *arguments: Any, **options: Any) -> bool:
+        """Return whether the cell must stop."""
+        self._skipped_this = False
+        return await self._run_code(*arguments, **options) and not self._skipped_this
+
+    def _show_error(self, *arguments: Any, **options: Any) -> None:
+        error = sys.exception()
+        self._skipped_this = error is not None and self._is_local(error)
+        if error is None or not self._skipped_this:
+            self._showtraceback(*arguments, **options)
+            return
+        self._skipped_any = True
+        report = _describe(error)
+        self._shell._showtraceback(type(SKIPPED, (), {}), report, [f"{SKIPPED}: {report}"])
+
+    def _is_local(self, error: BaseException) -> bool:
+        if isinstance(error, KeyboardInterrupt | MemoryError):
+            return False
+        # What was skipped may have defined any name, as `from theirs import *` does.
+        if isinstance(error, NameError) and self._skipped_any:
+            return True
+        causes: list[BaseException] = [error]
+        while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
+            causes.append(cause)
+        return any(isinstance(cause, _LOCAL_ERRORS) for cause in causes)
+
+
+def _describe(error: BaseException) -> str:
+    """The error, and the innermost line of the notebook's own that led to it."""
+    frames = traceback.walk_tb(error.__traceback__)
+    own = [step for step in frames if step[0].f_globals.get("__name__") == "__main__"]
+    lines = [step.line for step in traceback.StackSummary.extract(iter(own)) if step.line]
+    subject = f"`{lines[-1][:_LONGEST_QUOTE]}`" if lines else "A statement"
+    return f"{subject} failed with {type(error).__name__}: {str(error)[:_LONGEST_QUOTE]}"
