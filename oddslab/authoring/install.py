@@ -3,10 +3,10 @@
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
 
+from oddslab.tutor.handout import INSTALL_HEADING
+
 # On a site, this file holds the wheel's address, so a notebook outlives the wheel's version.
 REQUIREMENTS = "requirements.txt"
-
-_FIRST_LINE = "# Set-up. Run this cell like any other: there is nothing in it to read or change."
 
 # oddslab is on no registry, so pip must never be given the bare name.
 _SOURCE = """
@@ -65,7 +65,7 @@ def with_install_step(cells: list[NotebookNode], address: str = "") -> list[Note
         return cells
     address = address and address.rstrip("/") + "/"
     step = new_code_cell(
-        _FIRST_LINE + _SOURCE.format(requirements=REQUIREMENTS, address=address),
+        INSTALL_HEADING + _SOURCE.format(requirements=REQUIREMENTS, address=address),
         id="install",
         metadata={"jupyter": {"source_hidden": True}, "cellView": "form"},  # The second is Colab's.
     )
@@ -73,4 +73,4 @@ def with_install_step(cells: list[NotebookNode], address: str = "") -> list[Note
 
 
 def is_install_step(cell: NotebookNode) -> bool:
-    return cell.source.startswith(_FIRST_LINE)
+    return cell.source.startswith(INSTALL_HEADING)

@@ -20,6 +20,14 @@ PROMPT_PREFIX, CHECK_PREFIX = "prompt_", "check_"
 
 SUMMARY_SOURCE = "homework.summary(globals())"
 
+# The cell that installs oddslab where it is missing, from its first line to its last.
+INSTALL_HEADING = (
+    "# Set-up. Run this cell like any other: there is nothing in it to read or change."
+)
+INSTALL_STEP = re.compile(
+    rf"{re.escape(INSTALL_HEADING)}.{{0,9999}}?\n_set_up\([^\n]*\)", re.DOTALL
+)
+
 # These allow for what a student or a code formatter does to the text.
 SETUP_CALL = re.compile(r"^(\w++) *= *\w++\.homework\(", re.MULTILINE)
 HOMEWORK_NAME = re.compile(r"""\bhomework\(\s*(?:name\s*=\s*)?["']([\w -]{1,40})["']""")
@@ -34,6 +42,16 @@ _OPTION = re.compile(r"^- \(([a-z])\) (.*)$", re.MULTILINE)
 def grade_id(cell: Mapping[str, Any]) -> str:
     """nbgrader's id for a cell, or nothing."""
     return str(cell["metadata"].get("nbgrader", {}).get("grade_id", ""))
+
+
+def is_answer(cell: Mapping[str, Any]) -> bool:
+    """Whether a cell is the student's to fill in."""
+    return bool(cell["metadata"].get("nbgrader", {}).get("solution"))
+
+
+def is_graded(cell: Mapping[str, Any]) -> bool:
+    """Whether a cell carries points, as a check and a written answer do."""
+    return bool(cell["metadata"].get("nbgrader", {}).get("grade"))
 
 
 def question_of(cell_id: str) -> str:
