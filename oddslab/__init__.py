@@ -10,8 +10,9 @@ from oddslab.stats.contrasts import contrast, predict
 from oddslab.stats.datasets import datasets, load
 from oddslab.stats.estimates import Estimate, odds_ratio_from_coefficient
 from oddslab.stats.existence import CollinearityError, SeparationError
+from oddslab.stats.fitting import fit
 from oddslab.stats.marginal import additive_interaction, standardize
-from oddslab.stats.model import Model, fit
+from oddslab.stats.model import Model
 from oddslab.stats.odds_ratios import odds_ratios
 from oddslab.stats.pooling import mantel_haenszel
 from oddslab.stats.scales import inverse_logit, logit, odds, probability, risk_from_odds_ratio

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import patsy
 
+from oddslab.stats.fitting import fit_with_names
 from oddslab.stats.formula import split_formula
-from oddslab.stats.model import Model, fit_with_names
+from oddslab.stats.model import Model
 from oddslab.stats.outcomes import is_yes
 from oddslab.stats.transforms import FUNCTIONS
 

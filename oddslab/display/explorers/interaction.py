@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from oddslab.display.palette import BLUE, GREEN, GREY, ORANGE, PALE
 from oddslab.stats.datasets import load
-from oddslab.stats.model import fit
+from oddslab.stats.fitting import fit
 
 _LINES = {"g-BHC": (BLUE, "-"), "DDT": (ORANGE, "--"), "both": (GREEN, "-.")}
 _TERMS = ["Intercept", "DDT", "both", "deposit", "DDT × deposit", "both × deposit"]

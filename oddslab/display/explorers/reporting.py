@@ -8,8 +8,8 @@ from matplotlib.figure import Figure
 from oddslab.display.palette import BLUE, GREY, PALE, VERMILION
 from oddslab.stats.contrasts import contrast
 from oddslab.stats.datasets import load
+from oddslab.stats.fitting import fit
 from oddslab.stats.marginal import standardize
-from oddslab.stats.model import fit
 
 _COVARIATES = {"race": "race", "mother_age": "age", "mother_weight_lb": "weight"}
 

@@ -6,7 +6,7 @@ import pandas as pd
 from scipy.special import expit
 
 from oddslab.stats.contrasts import contrast
-from oddslab.stats.model import fit
+from oddslab.stats.fitting import fit
 from oddslab.tutor.kinds.groups import Group
 from oddslab.tutor.kinds.ranges import PROBABILITY, RATIO
 from oddslab.tutor.kinds.tables import table_odds_ratio

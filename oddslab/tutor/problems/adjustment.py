@@ -5,7 +5,7 @@ from math import exp
 
 import pandas as pd
 
-from oddslab.stats.model import fit
+from oddslab.stats.fitting import fit
 from oddslab.stats.scales import risk_from_odds_ratio
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem

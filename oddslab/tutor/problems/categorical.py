@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from oddslab.stats.model import fit
+from oddslab.stats.fitting import fit
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from oddslab.stats.model import fit
+from oddslab.stats.fitting import fit
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
 from oddslab.tutor.problems.stories import Story, tell_story
