@@ -4,7 +4,7 @@ import ast
 import inspect
 import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from numbers import Real
 from pathlib import Path
@@ -12,8 +12,9 @@ from typing import Any
 
 import pandas as pd
 
+from oddslab.tutor.copies import Fingerprint, right_numbers
 from oddslab.tutor.questions import Question, Written
-from oddslab.tutor.samples import Sample, draw_samples
+from oddslab.tutor.samples import Sample, _read, draw_samples
 
 Questions = dict[str, Question | Written]
 
@@ -54,6 +55,24 @@ class Key:
         with _blaming(self.path, self.source):
             data = draw_samples(self.samples, student_id, seed, folder)
         return self.questions(**data)
+
+    def whole_file_numbers(self, folder: Path = Path()) -> list[Fingerprint]:
+        """The numbers that are right for the files from which the samples are drawn."""
+        found = []
+        for complete in (True, False):
+            # Not every key can be asked of a whole file, or of one with blanks.
+            with suppress(BrokenKeyError):
+                data = {n: _whole_file(each, folder, complete) for n, each in self.samples.items()}
+                found.append(right_numbers(self.questions(**data)))
+        return found
+
+
+def _whole_file(sample: Sample, folder: Path, complete: bool) -> pd.DataFrame:
+    data = _read(sample.dataset, folder)
+    for column, values in sample.where.items():
+        data = data[data[column].isin(values)]
+    data = data[list(sample.columns)]
+    return (data.dropna() if complete else data).reset_index(drop=True)
 
 
 def load_key(path: Path) -> Key:

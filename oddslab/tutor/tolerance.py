@@ -44,3 +44,8 @@ def rounded_early(method: Callable[..., Numbers], *steps: float) -> list[Numbers
         with suppress(ArithmeticError, ValueError):
             results.append(method(*map(float, rounded)))
     return results
+
+
+def figures(number: float) -> int:
+    """How many significant figures a number shows, apart from floating-point noise."""
+    return len(f"{abs(number):.12e}".partition("e")[0].replace(".", "").rstrip("0"))
