@@ -71,7 +71,9 @@ def _task_cells(task: Task) -> list[NotebookNode]:
     if isinstance(question, Written):
         answer = new_markdown_cell(task.source)
         return [*cells, _for_nbgrader(answer, name, solution=True, points=points)]
-    cells.append(_for_nbgrader(new_code_cell(task.source), name, solution=True))
+    cells.append(
+        _for_nbgrader(new_code_cell(task.source, metadata=task.metadata), name, solution=True)
+    )
     if question:
         check = new_code_cell(handout.check_source(name))
         cells.append(_for_nbgrader(check, handout.CHECK_PREFIX + name, points=points))

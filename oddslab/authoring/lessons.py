@@ -1,14 +1,19 @@
 """Build a lesson's notebook from its master and key."""
 
+import hashlib
 from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
+from oddslab.authoring.install import is_install_step, with_install_step
 from oddslab.authoring.tasks import Task, clear_solutions, read_parts, to_notebook
 from oddslab.tutor.keys import load_key
-from oddslab.tutor.syllabus import key_path
+from oddslab.tutor.masters import BEGIN
+from oddslab.tutor.syllabus import key_path, lesson_masters
+
+_PAGES = {"00_start_here": "Start page", "glossary": "Glossary", "formulas": "Formula sheet"}
 
 
 def build_lesson(master: Path) -> NotebookNode:
@@ -16,20 +21,35 @@ def build_lesson(master: Path) -> NotebookNode:
     questions = load_key(key).questions() if key.exists() else {}
     cells = []
     for part in read_parts(master, questions):
-        if not isinstance(part, Task):
-            cells.append(part)
-            continue
-        name = part.name
-        last_line = (
-            f'lesson.check("{name}", {name})'
-            if part.question
-            else f'# When you have tried, compare with: lesson.solution("{name}")'
-        )
-        cells.append(new_markdown_cell(f"**Task {part.number}.** {part.prompt}"))
-        cells.append(new_code_cell(f"{part.source}\n{last_line}"))
-    return to_notebook(cells)
+        cells += _task_cells(part) if isinstance(part, Task) else [part]
+    return to_notebook([_navigation(master), *with_install_step(cells), _navigation(master)])
 
 
 def lesson_text(master: Path) -> str:
-    """What the learner's .ipynb file holds."""
-    return nbformat.writes(clear_solutions(build_lesson(master))) + "\n"
+    """What the learner's .ipynb file holds. Its edition changes whenever its cells' text does."""
+    notebook = clear_solutions(build_lesson(master))
+    text = "\0".join(cell.source for cell in notebook.cells if not is_install_step(cell))
+    notebook.metadata["oddslab"] = {"edition": hashlib.sha256(text.encode()).hexdigest()[:12]}
+    return nbformat.writes(notebook) + "\n"
+
+
+def _task_cells(task: Task) -> list[NotebookNode]:
+    name, source = task.name, task.source
+    if task.question:
+        source += f'\nlesson.check("{name}", {name})'
+    else:
+        room = "# Write your code on the next line.\n\n" * source.startswith(BEGIN)
+        source = f'{room}{source}\nlesson.check("{name}")'
+    prompt = new_markdown_cell(f"**Task {task.number}.** {task.prompt}")
+    return [prompt, new_code_cell(source, metadata=task.metadata | {"task": name})]
+
+
+def _navigation(master: Path) -> NotebookNode:
+    links = {stem: label for stem, label in _PAGES.items() if stem != master.stem}
+    lessons = lesson_masters()
+    for number in (n for n, path in lessons.items() if path == master):
+        for other, label in ((number - 1, "← Lesson {}"), (number + 1, "Lesson {} →")):
+            if other in lessons:
+                links[lessons[other].stem] = label.format(other)
+    line = " · ".join(f"[{label}]({stem}.ipynb)" for stem, label in links.items())
+    return new_markdown_cell(line, metadata={"tags": ["navigation"]})

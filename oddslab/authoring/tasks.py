@@ -33,6 +33,7 @@ class Task:
     question: Question | Written | None
     prompt: str
     source: str
+    metadata: dict[str, object]
 
 
 def read_parts(master: Path, questions: Questions) -> Iterator[NotebookNode | Task]:
@@ -55,14 +56,12 @@ def read_parts(master: Path, questions: Questions) -> Iterator[NotebookNode | Ta
             question = questions.get(name)
             prompt = f"{prompt.strip()}\n\n{options_text(question)}".strip()
             source = _task_source(master, name, cell, question)
-            yield Task(names.index(name) + 1, name, question, prompt, source)
+            yield Task(names.index(name) + 1, name, question, prompt, source, _metadata(cell))
             prompt = None
         elif "BEGIN SOLUTION" in cell.source:
             raise BrokenMasterError(f'{master}: mark this cell with task="…":\n{cell.source}')
         elif cell.cell_type == "code":
-            yield new_code_cell(
-                cell.source, metadata=COLLAPSED if cell.metadata.get("hide") else {}
-            )
+            yield new_code_cell(cell.source, metadata=_metadata(cell))
         else:
             text, mark, rest = cell.source.partition(PROMPT_MARK)
             prompt = rest if mark else None
@@ -72,6 +71,12 @@ def read_parts(master: Path, questions: Questions) -> Iterator[NotebookNode | Ta
                 yield new_markdown_cell(text.strip())
     if prompt is not None:
         raise _unpaired(master, prompt)
+
+
+def _metadata(cell: NotebookNode) -> dict[str, object]:
+    """What a built cell keeps of its attributes. `alt` describes the figure that it draws."""
+    kept = {"alt": cell.metadata["alt"]} if "alt" in cell.metadata else {}
+    return kept | COLLAPSED if cell.metadata.get("hide") else kept
 
 
 def _unpaired(master: Path, prompt: str | None, name: str | None = None) -> BrokenMasterError:

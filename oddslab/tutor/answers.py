@@ -124,7 +124,7 @@ def _read_slots(value: object, forms: dict[str, Form]) -> dict[str, Any]:
             empty.append(slot)
         except WrongFormError as error:
             raise WrongFormError(f"In the **{slot}** slot: {error}") from None
-    if empty and all(part is ... for part in value.values()):
+    if empty and not filled and set(value) <= set(forms):
         raise NotAttemptedError
     if empty:
         raise WrongFormError(f"These slots are still empty: {', '.join(empty)}.")

@@ -1,63 +1,109 @@
-"""Check, hint and solution for one question, as lessons and practice problems both offer them."""
+"""Check, hint and solution for one task, as lessons and practice problems both offer them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from oddslab.tutor.answers import read_answer
+from oddslab.tutor.mistakes import Mistake
 from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, RED, show
+from oddslab.tutor.prompts import how_to_answer
 from oddslab.tutor.questions import Numeric, Question
+from oddslab.tutor.syllabus import anchor, notebook_name
 from oddslab.tutor.verdicts import Outcome, Verdict
 
 
 @dataclass
-class Coach:
-    """`hint_call` and `solution_call` are what the learner types to get those."""
+class Hints:
+    """A task's hints. `solution_call` is what the learner types to get the worked solution."""
 
-    question: Question
-    hint_call: str
+    steps: Sequence[str]
     solution_call: str
-    hints_given: int = 0
+    given: int = 0
 
-    def check(self, value: object) -> Verdict:
-        try:
-            verdict = self.question.judge(value)
-        except Exception as error:
-            return report_our_fault(error)
-        stuck = f"For a hint, run `{self.hint_call}`."
-        match verdict.outcome:
-            case Outcome.NOT_ATTEMPTED:
-                advice = "Replace `...` with your answer, and run the cell again."
-                show("○ Not answered yet", f"{advice} {stuck}", colour=GREY)
-            case Outcome.WRONG_FORM:
-                show("△ I can't read that answer", verdict.message, colour=AMBER)
-            case Outcome.RIGHT:
-                show("✓ Right", self.question.working, colour=GREEN)
-            case Outcome.ROUNDED_EARLY:
-                show("≈ Nearly", self._echo(value), verdict.message, colour=AMBER)
-            case _:
-                show("✗ Not yet", self._echo(value), verdict.message, stuck, colour=RED)
-        return verdict
+    def show_next(self, task: str = "") -> None:
+        self.given = min(self.given + 1, len(self.steps))
+        steps = [f"{n}. {hint}" for n, hint in enumerate(self.steps[: self.given], start=1)]
+        title = f"Hint {self.given} of {len(self.steps)}" + f" for {task}" * bool(task)
+        if self.given < len(self.steps):
+            show(title, "\n".join(steps), colour=BLUE, folds=self.folds()[self.given :])
+        else:
+            show(title, "\n".join(steps), self._still_stuck(), colour=BLUE)
 
-    def hint(self) -> None:
-        hints = self.question.hints
-        self.hints_given = min(self.hints_given + 1, len(hints))
-        steps = [f"{n}. {hint}" for n, hint in enumerate(hints[: self.hints_given], start=1)]
-        more = (
-            "Run this again for another hint."
-            if self.hints_given < len(hints)
-            else f"Still stuck? `{self.solution_call}` shows it worked through."
-        )
-        show(f"Hint {self.hints_given} of {len(hints)}", "\n".join(steps), more, colour=BLUE)
+    def folds(self) -> list[tuple[str, str]]:
+        last = [f"{step}\n\n{self._still_stuck()}" for step in self.steps[-1:]]
+        return hint_folds([*self.steps[:-1], *last])
 
-    def _echo(self, value: object) -> str:
-        words = self.question.describe(read_answer(value, self.question.form))
-        return f"Your answer: {words}" + "." * isinstance(self.question, Numeric)
+    def _still_stuck(self) -> str:
+        return f"Still stuck? For the worked solution, run `{self.solution_call}` in a new cell."
+
+
+def hint_folds(steps: Sequence[str]) -> list[tuple[str, str]]:
+    """Hints as a notice unfolds them, one by one."""
+    return [("Show another hint" if n else "Show a hint", step) for n, step in enumerate(steps)]
+
+
+def judge(question: Question, value: object) -> Verdict:
+    """The question's verdict, even if the question is broken."""
+    try:
+        return question.judge(value)
+    except Exception as error:
+        return our_fault(error)
+
+
+def show_verdict(
+    question: Question,
+    value: object,
+    verdict: Verdict,
+    hints: Hints | None,
+    note: str = "",
+    lesson: int | None = None,
+) -> None:
+    """Say what the verdict is, then the `note`. `lesson` is the one that is on the screen."""
+    folds = hints.folds() if hints else []
+    match verdict.outcome:
+        case Outcome.OUR_FAULT:
+            show_our_fault(verdict)
+        case Outcome.NOT_ATTEMPTED:
+            advice = f"{how_to_answer(question.form)} Then run the cell again."
+            show("○ Not answered yet", advice, note, colour=GREY, folds=folds)
+        case Outcome.WRONG_FORM:
+            show("△ I can't read that answer", verdict.message, colour=AMBER, folds=folds)
+        case Outcome.RIGHT:
+            show("✓ Right", question.working, note, colour=GREEN)
+        case Outcome.ROUNDED_EARLY:
+            show("≈ Nearly", _echo(question, value), verdict.message, note, colour=AMBER)
+        case _:
+            said = (_echo(question, value), verdict.message, note)
+            reread = _section(verdict.mistake, lesson)
+            show("✗ Not yet", *said, colour=RED, reread=reread, folds=folds)
+
+
+def _echo(question: Question, value: object) -> str:
+    words = question.describe(read_answer(value, question.form))
+    return f"Your answer: {words}" + "." * isinstance(question, Numeric)
+
+
+def _section(mistake: Mistake | None, on_screen: int | None) -> tuple[str, str] | None:
+    if not mistake or not mistake.lesson:
+        return None
+    if mistake.lesson == on_screen:
+        return f"“{mistake.section}”, in this lesson", anchor(mistake.section)
+    address = notebook_name(mistake.lesson) + anchor(mistake.section)
+    return f"“{mistake.section}”, in lesson {mistake.lesson}", address
+
+
+def code_block(code: str) -> str:
+    return f"```python\n{code}\n```"
 
 
 def show_solution(code: str, working: str = "") -> None:
-    show("Worked solution", f"```python\n{code}\n```", working, colour=BLUE)
+    show("Worked solution", code_block(code), working, colour=BLUE)
 
 
-def report_our_fault(error: Exception) -> Verdict:
+def our_fault(error: Exception) -> Verdict:
     message = f"Your answer may well be right. Please pass this on to your instructor: `{error}`"
-    show("! The checker has a fault, and it is ours", message, colour=AMBER)
     return Verdict(Outcome.OUR_FAULT, message)
+
+
+def show_our_fault(verdict: Verdict) -> None:
+    show("! The checker has a fault, and it is ours", verdict.message, colour=AMBER)

@@ -6,16 +6,28 @@ from pathlib import Path
 from IPython.display import display
 
 from oddslab.tutor import progress
-from oddslab.tutor.coach import Coach, report_our_fault, show_solution
+from oddslab.tutor.coach import (
+    Hints,
+    code_block,
+    hint_folds,
+    judge,
+    our_fault,
+    show_our_fault,
+    show_solution,
+    show_verdict,
+)
 from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import read_outline
-from oddslab.tutor.notices import AMBER, BLUE, GREEN, show
+from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, show
 from oddslab.tutor.questions import Question
 from oddslab.tutor.syllabus import TOPICS, key_path, lesson_masters
 
 
 class Lesson:
-    """Checks, hints, worked solutions and progress for one lesson. None of them raises."""
+    """Checks, hints, worked solutions and progress for one lesson. None of them raises.
+
+    A task is given by its name or its number. With neither, it is the one last tried.
+    """
 
     def __init__(self, number: int) -> None:
         masters = lesson_masters()
@@ -25,35 +37,46 @@ class Lesson:
         self._workspace = Path.cwd()
         self._outline = read_outline(masters[number])
         self._fault: BrokenKeyError | None = None
+        self._last_tried: str | None = None
         try:
-            questions = load_key(key_path(masters[number])).questions()
+            key = load_key(key_path(masters[number]))
+            questions, hints = key.questions(), dict(key.namespace.get("HINTS", {}))
         except BrokenKeyError as error:
-            questions, self._fault = {}, error
-        self._coaches = {
-            name: Coach(question, f'lesson.hint("{name}")', f'lesson.solution("{name}")')
-            for name, question in questions.items()
-            if isinstance(question, Question)
+            questions, hints, self._fault = {}, {}, error
+        self._questions = {n: q for n, q in questions.items() if isinstance(q, Question)}
+        hints |= {name: question.hints for name, question in self._questions.items()}
+        self._hints = {
+            name: Hints(hints.get(name, ()), f'lesson.solution("{name}")')
+            for name in self._outline.solutions
         }
 
     def __repr__(self) -> str:
         return self._outline.title
 
-    def check(self, name: str, answer: object = ...) -> None:
+    def check(self, name: object = None, answer: object = ...) -> None:
         """Say whether the answer is right and, if it can be told, which mistake was made."""
-        if coach := self._coach(name):
-            progress.record(self._workspace, self.number, name, coach.check(answer))
+        if not isinstance(name, str) and answer is ... and not self._fault:
+            example = next(iter(self._questions))
+            advice = f'Give the name first, in quotes: `lesson.check("{example}", {example})`.'
+            show("△ Which task is this?", advice, colour=AMBER)
+        elif (task := self._find(name, "check")) in self._questions:
+            self._check(task, answer)
+        elif task:
+            steps = hint_folds(self._hints[task].steps)
+            solution = ("Show the worked solution", code_block(self._outline.solutions[task]))
+            advice = "Compare your work with the worked solution, when you have tried."
+            show("You check this task yourself", advice, colour=GREY, folds=[*steps, solution])
 
-    def hint(self, name: str) -> None:
+    def hint(self, name: object = None) -> None:
         """Show one more hint each time."""
-        if coach := self._coach(name):
-            coach.hint()
+        if task := self._find(name, "hint"):
+            self._hints[task].show_next(task)
 
-    def solution(self, name: str) -> None:
+    def solution(self, name: object = None) -> None:
         """Show the worked solution."""
-        if name in self._outline.solutions and name not in self._coaches:
-            show_solution(self._outline.solutions[name])
-        elif coach := self._coach(name):
-            show_solution(self._outline.solutions[name], coach.question.working)
+        if task := self._find(name, "solution"):
+            working = self._questions[task].working if task in self._questions else ""
+            show_solution(self._outline.solutions[task], working)
 
     def explore(self) -> None:
         """Show the lesson's interactive picture."""
@@ -67,9 +90,9 @@ class Lesson:
         left = [
             f"{self._outline.label(name)} (`{name}`)"
             for name in self._outline.solutions
-            if name in self._coaches and name not in done
+            if name in self._questions and name not in done
         ]
-        total = len(self._coaches)
+        total = len(self._questions)
         show(
             f"{total - len(left)} of {total} checked tasks done",
             f"Still to do: {', '.join(left)}." if left else "",
@@ -77,22 +100,21 @@ class Lesson:
             colour=BLUE if left else GREEN,
         )
 
-    def _coach(self, name: str) -> Coach | None:
+    def _check(self, task: str, answer: object) -> None:
+        question = self._questions[task]
+        verdict = judge(question, answer)
+        show_verdict(question, answer, verdict, self._hints[task], lesson=self.number)
+        progress.record(self._workspace, self.number, task, verdict)
+
+    def _find(self, name: object, call: str) -> str:
         if self._fault:
-            report_our_fault(self._fault)
-        elif not isinstance(name, str):
-            example = next(iter(self._coaches))
-            advice = f'Give the name first, in quotes: `lesson.check("{example}", {example})`.'
-            show("△ Which task is this?", advice, colour=AMBER)
-        elif name in self._coaches:
-            return self._coaches[name]
-        elif name in self._outline.solutions:
-            advice = f'Compare your work with `lesson.solution("{name}")`.'
-            show("This task has no check or hints", advice, colour=BLUE)
+            show_our_fault(our_fault(self._fault))
+        elif isinstance(name, str) and name in self._hints:
+            return name
         else:
-            close = difflib.get_close_matches(name.lower(), self._coaches, n=1, cutoff=0)
+            close = difflib.get_close_matches(str(name).lower(), self._hints, n=1, cutoff=0)
             show(f"△ No task is called {name!r}", f'Did you mean `"{close[0]}"`?', colour=AMBER)
-        return None
+        return ""
 
 
 def course_map() -> None:

@@ -35,7 +35,16 @@ class Outline:
 def read_master(path: Path) -> "NotebookNode":
     import jupytext  # Slow to import, and a student's homework never needs it.
 
-    return jupytext.reads(path.read_text(encoding="utf-8-sig"), fmt="md")
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise BrokenMasterError(
+            f"{path} is not saved as UTF-8, so a character on line {line} can't be read. It may "
+            "be in Windows-1252 (ANSI) or UTF-16. Open it in your editor, choose Save As, and "
+            "set the encoding to UTF-8."
+        ) from None
+    return jupytext.reads(text, fmt="md")
 
 
 def read_outline(path: Path) -> Outline:

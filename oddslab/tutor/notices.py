@@ -1,5 +1,6 @@
 """What the tutor shows a learner: a coloured box in a notebook, and the same words elsewhere."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -8,19 +9,27 @@ from markdown_it import MarkdownIt
 
 GREEN, AMBER, RED, BLUE, GREY = "#009e73", "#e69f00", "#d55e00", "#3d8fd1", "#888888"
 
+# A notice quotes what the learner typed, so its Markdown can make no markup, picture or link.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable(["image", "link"])
 
 
 @dataclass(frozen=True, repr=False)
 class Notice:
-    """A title, which carries the meaning without the colour, over a Markdown body."""
+    """A title, which carries the meaning without the colour, over a Markdown body.
+
+    `reread` is a section's name and address. Each of `folds` is a label, and the Markdown that a
+    click on it shows, along with the next label.
+    """
 
     title: str
     body: str
     colour: str
+    reread: tuple[str, str] | None = None
+    folds: Sequence[tuple[str, str]] = ()
 
     def __repr__(self) -> str:
-        return f"{self.title}\n{self.body.replace('**', '')}".strip()
+        reread = f"\n\nRead again: {self.reread[0]}" if self.reread else ""
+        return f"{self.title}\n{self.body.replace('**', '')}{reread}".strip()
 
     def _repr_html_(self) -> str:
         # A translucent tint under the theme's own text colour suits light and dark alike.
@@ -28,11 +37,34 @@ class Notice:
             f"border-left:4px solid {self.colour};background:{self.colour}1f;"
             "padding:.6em 1em;max-width:46em;line-height:1.5"
         )
-        body = _MARKDOWN.render(self.body).replace("<p>", '<p style="margin:.35em 0 0">')
-        body = body.replace("<code", '<code style="background:none"')
-        body = body.replace("<pre>", '<pre style="background:none;margin:.6em 0 .6em 1em">')
+        body = _html(self.body)
+        if self.reread:
+            section, address = map(escape, self.reread)
+            body += f'{_PARAGRAPH}Read again: <a href="{address}">{section}</a></p>'
+        for label, text in self.folds:
+            body += f"{_FOLD}{escape(label)}</summary>{_html(text)}"
+        body += "</details>" * len(self.folds)
         return f'<div style="{style}"><strong>{escape(self.title)}</strong>{body}</div>'
 
 
-def show(title: str, *paragraphs: str, colour: str) -> None:
-    display(Notice(title, "\n\n".join(filter(None, paragraphs)), colour))
+_PARAGRAPH = '<p style="margin:.35em 0 0">'
+_FOLD = (
+    '<details style="margin:.35em 0 0">'
+    '<summary style="cursor:pointer;display:list-item;text-decoration:underline">'
+)
+
+
+def _html(markdown: str) -> str:
+    html = _MARKDOWN.render(markdown).replace("<p>", _PARAGRAPH)
+    html = html.replace("<code", '<code style="background:none"')
+    return html.replace("<pre>", '<pre style="background:none;margin:.6em 0 .6em 1em">')
+
+
+def show(
+    title: str,
+    *paragraphs: str,
+    colour: str,
+    reread: tuple[str, str] | None = None,
+    folds: Sequence[tuple[str, str]] = (),
+) -> None:
+    display(Notice(title, "\n\n".join(filter(None, paragraphs)), colour, reread, folds))

@@ -10,7 +10,7 @@ import pandas as pd
 from IPython.display import display
 
 from oddslab.tutor import progress
-from oddslab.tutor.coach import Coach, show_solution
+from oddslab.tutor.coach import Hints, judge, show_solution, show_verdict
 from oddslab.tutor.mistakes import catalogue
 from oddslab.tutor.problems import Maker, Problem
 from oddslab.tutor.prompts import options_text, stub
@@ -41,7 +41,7 @@ class Practice:
         self.data: pd.DataFrame | None = problem.data
         self._lesson, self._problem = lesson, problem
         self._workspace = Path.cwd()
-        self._coach = Coach(problem.question, "problem.hint()", "problem.solution()")
+        self._hints = Hints(problem.question.hints, "problem.solution()")
 
     def __repr__(self) -> str:
         return f"A practice problem for lesson {self._lesson}. Answer with problem.check(answer)."
@@ -59,10 +59,12 @@ class Practice:
         display({"text/markdown": text, "text/plain": text}, raw=True)
 
     def check(self, answer: object = ...) -> None:
-        progress.record(self._workspace, self._lesson, None, self._coach.check(answer))
+        verdict = judge(self._problem.question, answer)
+        show_verdict(self._problem.question, answer, verdict, self._hints)
+        progress.record(self._workspace, self._lesson, None, verdict)
 
     def hint(self) -> None:
-        self._coach.hint()
+        self._hints.show_next()
 
     def solution(self) -> None:
         code = self._problem.solution.strip()

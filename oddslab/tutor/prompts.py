@@ -1,7 +1,6 @@
 """The parts of a task that come from its key: the options to read, and the stub to fill in."""
 
-import json
-
+from oddslab.tutor.answers import Form
 from oddslab.tutor.questions import Choice, Question, Sentence, Written
 
 # nbgrader has one stub for all cells, so each cell carries its own and nbgrader's is empty.
@@ -20,17 +19,33 @@ def options_text(question: Question | Written | None) -> str:
 
 
 def stub(name: str, question: Question) -> str:
-    if not isinstance(question, Sentence):
-        is_choice = isinstance(question, Choice)
-        return f"{name} = ..." + (f"  # {_alternatives(question)}" if is_choice else "")
-    slots = [
-        f'    "{slot}": ...,  # {_alternatives(part)}' for slot, part in question.slots.items()
-    ]
-    return "\n".join([f"{name} = {{", *slots, "}"])
+    """Code to fill in. Words have their quotes already, so their options are listed without."""
+    form = question.form
+    if isinstance(form, dict):
+        slots = [f'    "{slot}": {_blank(part)},  # {_wanted(part)}' for slot, part in form.items()]
+        return "\n".join([f"{name} = {{", *slots, "}"])
+    if isinstance(form, list):
+        lettered = all(len(option) == 1 for option in form)
+        options = f"{', '.join(form[:-1])} or {form[-1]}" if lettered else _wanted(form)
+        return f'{name} = ""  # Between the quotes, type {options}'
+    return f"{name} = ..."
 
 
-def _alternatives(question: Question) -> str:
-    if isinstance(question.form, int):
-        return "a number" if question.form == 1 else f"a list of {question.form} numbers"
-    *others, last = (json.dumps(option, ensure_ascii=False) for option in question.form)
-    return f"{', '.join(others)} or {last}"
+def how_to_answer(form: Form) -> str:
+    """What to do with a stub."""
+    if isinstance(form, dict):
+        numbers = ", and replace `...` with a number" * ("..." in map(_blank, form.values()))
+        return f"On each line, copy one of the choices into the empty quotes{numbers}."
+    if isinstance(form, list):
+        return "Type your choice between the quotes."
+    return "Replace `...` with your answer."
+
+
+def _blank(form: Form) -> str:
+    return '""' if isinstance(form, list) else "..."
+
+
+def _wanted(form: Form) -> str:
+    if isinstance(form, list):
+        return " | ".join(form)
+    return "a number" if form == 1 else f"a list of {form} numbers"

@@ -1,6 +1,8 @@
 """The lessons in order, and the files that make each one."""
 
+import re
 from pathlib import Path
+from urllib.parse import quote
 
 from oddslab.content import LESSONS
 
@@ -35,3 +37,23 @@ def page_masters() -> list[Path]:
 
 def key_path(master: Path) -> Path:
     return master.with_name(f"{master.stem}_key.py")
+
+
+def anchor(heading: str) -> str:
+    """What a link ends with, to open a notebook at this heading."""
+    return "#" + quote(re.sub("[`*]", "", heading).replace(" ", "-"), safe="?,:'")
+
+
+def editions_in(workspace: Path, stem: str) -> list[Path]:
+    """A workspace's copies of one notebook, oldest first: NAME.ipynb, NAME_v2.ipynb and so on."""
+    name = re.compile(rf"{stem}(?:_v(\d+))?\.ipynb")
+    found = {path: name.fullmatch(path.name) for path in workspace.glob(f"{stem}*.ipynb")}
+    numbers = {path: int(match[1] or 1) for path, match in found.items() if match}
+    return sorted(numbers, key=numbers.__getitem__)
+
+
+def notebook_name(lesson: int) -> str:
+    """The file to link to: the newest edition in the current folder."""
+    stem = lesson_masters()[lesson].stem
+    copies = editions_in(Path(), stem)
+    return copies[-1].name if copies else f"{stem}.ipynb"

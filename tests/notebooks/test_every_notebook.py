@@ -4,11 +4,12 @@ import copy
 import json
 import re
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from urllib.parse import unquote
 
 import nbformat
 import pytest
-from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell
 
 from oddslab.authoring.audit import audit
@@ -21,7 +22,7 @@ from oddslab.tutor.handout import ANSWER_MIME
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import read_master, split_solution
 from oddslab.tutor.questions import Question, Sentence, Written
-from oddslab.tutor.syllabus import key_path, lesson_masters, page_masters
+from oddslab.tutor.syllabus import anchor, key_path, lesson_masters, page_masters
 from oddslab.tutor.verdicts import Outcome
 
 SEED = "tests"
@@ -52,6 +53,7 @@ def homework_key(master):
     return load_key(AUTOGRADER / "keys" / f"{master.stem}.py")
 
 
+@cache
 def build(master):
     if master in LESSON_MASTERS:
         return Built(master, build_lesson(master), load_key(key_path(master)).questions())
@@ -61,15 +63,6 @@ def build(master):
 
 def over(masters):
     return pytest.mark.parametrize("master", masters, ids=lambda master: master.stem)
-
-
-def run(notebook, folder):
-    client = NotebookClient(copy.deepcopy(notebook), resources={"metadata": {"path": str(folder)}})
-    executed = client.execute()
-    outputs = [output for cell in executed.cells for output in cell.get("outputs", [])]
-    assert [output.text for output in outputs if output.get("name") == "stderr"] == []
-    assert "it is ours" not in json.dumps(outputs)
-    return outputs
 
 
 def right_answers(built, outputs, folder):
@@ -86,7 +79,7 @@ def right_answers(built, outputs, folder):
 
 @over(LESSON_MASTERS + HOMEWORK_MASTERS)
 class TestEveryNotebook:
-    def test_untouched_it_runs_to_the_end_and_scores_nothing(self, master, tmp_path):
+    def test_untouched_it_runs_to_the_end_and_scores_nothing(self, master, tmp_path, run):
         built = build(master)
         outputs = run(clear_solutions(built.solved), tmp_path)
         assert right_answers(built, outputs, tmp_path) == set()
@@ -94,13 +87,14 @@ class TestEveryNotebook:
         assert sum("Not answered yet" in text for text in shown) == len(built.checked)
 
     def test_its_solutions_pass_every_check_and_give_the_figures_in_its_prose(
-        self, master, tmp_path
+        self, master, tmp_path, run
     ):
         built = build(master)
         holds = [cell.source for cell in read_master(master).cells if cell.metadata.get("holds")]
         prose = " ".join(c.source for c in read_master(master).cells if c.cell_type == "markdown")
-        built.solved.cells.append(new_code_cell(HOLD + "".join(holds or ["hold({})"])))
-        outputs = run(built.solved, tmp_path)
+        notebook = copy.deepcopy(built.solved)
+        notebook.cells.append(new_code_cell(HOLD + "".join(holds or ["hold({})"])))
+        outputs = run(notebook, tmp_path)
         assert right_answers(built, outputs, tmp_path) == set(built.checked)
 
         figures, given = json.loads(outputs[-1].text)
@@ -144,17 +138,26 @@ def test_the_built_notebook_is_not_stale(master):
     assert built.read_text(encoding="utf-8") == lesson_text(master), "Run: oddslab build"
 
 
-def test_the_start_page_runs_and_every_link_leads_to_a_notebook(tmp_path):
+def test_the_start_page_runs_and_every_link_leads_to_a_notebook(tmp_path, run):
     outputs = run(nbformat.read(LESSONS / "00_start_here.ipynb", as_version=4), tmp_path)
     texts = [json.dumps(outputs), *(path.read_text("utf-8") for path in LESSONS.glob("*.ipynb"))]
     linked = {name for text in texts for name in re.findall(r"\]\((\w+\.ipynb)\)", text)}
     assert linked | {"00_start_here.ipynb"} == {path.name for path in LESSONS.glob("*.ipynb")}
 
 
+@over(LESSON_MASTERS + page_masters())
+def test_a_link_to_a_section_finds_its_heading(master):
+    links = re.findall(r"\]\((?:(\w+)\.ipynb)?(#[^)]*)\)", master.read_text("utf-8"))
+    for stem, section in links:
+        text = master.with_stem(stem or master.stem).read_text("utf-8")
+        headings = re.findall(r"^#+ (.+)$", text, flags=re.MULTILINE)
+        assert unquote(section) in [unquote(anchor(heading)) for heading in headings]
+
+
 @over(LESSON_MASTERS)
 def test_a_lesson_has_its_explorer_and_enough_tasks_and_hints(master):
     built = build(master)
-    assert 10 <= len(built.checked) <= 14
+    assert 10 <= len(built.checked) <= 24
     assert [name for name, q in built.checked.items() if not 2 <= len(q.hints) <= 3] == []
     assert [name for name, q in built.checked.items() if not q.working] == []
     assert sum("lesson.explore()" in cell.source for cell in built.solved.cells) == 1

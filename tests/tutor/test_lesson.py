@@ -40,7 +40,7 @@ def test_hints_come_one_at_a_time_and_then_point_to_the_solution(lesson, said):
     [
         (["obesity_OR", 1], 'mean `"obesity_or"`'),
         ([1.46], "name first"),
-        (["odds_chart"], "Compare"),
+        (["odds_chart"], "check this task yourself"),
     ],
 )
 def test_a_muddled_call_gets_advice_and_no_traceback(lesson, said, arguments, advice):

@@ -1,0 +1,118 @@
+"""Runs a notebook's cells in IPython, in a fork of this process, which has the libraries loaded.
+
+A fresh kernel would spend longer on its imports than on the lesson.
+"""
+
+import copy
+import gc
+import io
+import multiprocessing
+import os
+import sys
+import warnings
+
+import pytest
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from nbclient import NotebookClient
+from nbformat import from_dict
+from traitlets.config import Config
+
+OUTPUTS = []
+
+
+class Stream(io.TextIOBase):
+    def __init__(self, name):
+        self.name = name
+
+    def write(self, text):
+        if not OUTPUTS or OUTPUTS[-1].get("name") != self.name:
+            OUTPUTS.append({"output_type": "stream", "name": self.name, "text": ""})
+        OUTPUTS[-1]["text"] += text
+        return len(text)
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data, metadata=None, **_):
+        shown = {kind: value for kind, value in data.items() if not isinstance(value, bytes)}
+        OUTPUTS.append({"output_type": "display_data", "data": shown})
+
+
+class Results(DisplayHook):
+    def write_output_prompt(self):
+        pass
+
+    def write_format_data(self, format_dict, md_dict=None):
+        self.shell.display_pub.publish(format_dict)
+
+
+class Shell(InteractiveShell):
+    def enable_gui(self, gui=None):
+        pass
+
+    def _showtraceback(self, etype, evalue, stb):
+        OUTPUTS.append({"output_type": "error", "traceback": stb})
+
+
+def run_cells(sources, folder, pipe):
+    gc.disable()
+    os.chdir(folder)
+    sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
+    # As in a kernel, and not into pytest's own list of warnings.
+    warnings._showwarnmsg_impl = lambda warning: sys.stderr.write(str(warning))
+    warnings.resetwarnings()
+    for category in (DeprecationWarning, PendingDeprecationWarning, ResourceWarning):
+        warnings.simplefilter("ignore", category)
+    config = Config()
+    config.HistoryManager.enabled = False
+    # Every figure is still laid out and drawn, but once, and with few pixels.
+    config.InlineBackend.print_figure_kwargs = {"bbox_inches": None, "dpi": 30}
+    InteractiveShell.clear_instance()
+    shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Results)
+    shell.enable_matplotlib("inline")
+    for source in sources:
+        shell.run_cell(source, store_history=True)
+        OUTPUTS.append({"output_type": "end of cell"})
+    pipe.send([output for output in OUTPUTS if output["output_type"] != "end of cell"])
+
+
+def in_a_fork(notebook, folder):
+    context = multiprocessing.get_context("fork")
+    ours, theirs = context.Pipe(duplex=False)
+    sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+    process = context.Process(target=run_cells, args=(sources, folder, theirs))
+    with warnings.catch_warnings(action="ignore"):  # About forking beside pytest-xdist's thread.
+        process.start()
+    theirs.close()
+    outputs = ours.recv()
+    process.join()
+    return from_dict(outputs)
+
+
+def in_a_kernel(notebook, folder):
+    client = NotebookClient(copy.deepcopy(notebook), resources={"metadata": {"path": str(folder)}})
+    return [output for cell in client.execute().cells for output in cell.get("outputs", [])]
+
+
+@pytest.fixture(scope="session")
+def run():
+    """Gives a notebook's outputs, having checked that they hold no error or warning."""
+    import ipywidgets  # noqa: F401
+    import matplotlib.pyplot as plt
+    import seaborn  # noqa: F401
+    import statsmodels.api
+    import statsmodels.formula.api  # noqa: F401
+
+    plt.subplots()[0].savefig(io.BytesIO())  # Loads the fonts.
+    plt.close()
+
+    def run(notebook, folder):
+        outputs = (in_a_fork if sys.platform == "linux" else in_a_kernel)(notebook, folder)
+        for output in outputs:
+            assert output.output_type != "error", "\n".join(output.traceback)
+            assert output.get("name") != "stderr", output.text
+            assert "it is ours" not in str(output)
+        return outputs
+
+    return run
