@@ -1,12 +1,12 @@
 import re
 from datetime import UTC, datetime
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddslab.grading.lms import files
-from oddslab.grading.lms.text import IntakeError, safe_name
+from oddslab.grading.intake import IntakeError, Submission, files, read_collected, safe_name
 
 MARCH_2 = "Mar 2, 2026"
 
@@ -16,35 +16,39 @@ MARCH_2 = "Mar 2, 2026"
 @pytest.mark.parametrize(
     ("path", "layout", "expected"),
     [
-        ("okaforada_48213_9910021_hw1.ipynb", "Canvas", {"id": "48213", "late": False}),
-        ("bo_LATE_48377_9910388_hw1.ipynb", "Canvas", {"id": "48377", "late": True}),
-        ("ruíz_a2_48990_9910600_Copy of hw_1_2_3 (2).ipynb", "Canvas", {"id": "48990"}),
-        ("陈梅_48102_9910555_hw1-1.ipynb", "Canvas", {"id": "48102", "login_known": False}),
-        ("LATE_anon_k3Zq9_9910777_hw1.ipynb", "Canvas", {"id": "anon_k3Zq9", "late": True}),
-        ("Ada O_77301_assignsubmission_file/a/hw1.ipynb", "Moodle", {"id": "participant-77301"}),
+        ("okaforada_48213_9910021_hw1.ipynb", "Canvas", {"student": "48213", "late": False}),
+        ("bo_LATE_48377_9910388_hw1.ipynb", "Canvas", {"student": "48377", "late": True}),
+        ("ruíz_a2_48990_9910600_Copy of hw_1_2_3 (2).ipynb", "Canvas", {"student": "48990"}),
+        ("陈梅_48102_9910555_hw1-1.ipynb", "Canvas", {"student": "48102", "login": ""}),
+        ("LATE_anon_k3Zq9_9910777_hw1.ipynb", "Canvas", {"student": "anon_k3Zq9", "late": True}),
+        (
+            "Ada O_77301_assignsubmission_file/a/hw1.ipynb",
+            "Moodle",
+            {"student": "participant-77301"},
+        ),
         ("Ada O_77301_assignsubmission_file_/hw1.ipynb", "Moodle", {"name": "Ada O", "late": None}),
-        ("Ada O_77301_assignsubmission_file_hw_1.ipynb", "Moodle", {"login_known": False}),
-        (". Ada_77301_assignsubmission_file/hw1.ipynb", "Moodle", {"id": "participant-77301"}),
+        ("Ada O_77301_assignsubmission_file_hw_1.ipynb", "Moodle", {"login": ""}),
+        (". Ada_77301_assignsubmission_file/hw1.ipynb", "Moodle", {"student": "participant-77301"}),
         ("Participant_77301_assignsubmission_file/hw1.ipynb", "Moodle", {"name": ""}),
-        ("ao_Ada O_77301_assignsubmission_file/hw1.ipynb", "Moodle", {"login_known": True}),
+        ("ao_Ada O_77301_assignsubmission_file/hw1.ipynb", "Moodle", {"login": "ao"}),
         (
             "Odds 1_aokafor_attempt_2026-03-02-21-41-07_hw1.ipynb",
             "Blackboard",
-            {"id": "aokafor", "submitted_at": datetime(2026, 3, 2, 21, 41, 7)},
+            {"student": "aokafor", "time": datetime(2026, 3, 2, 21, 41, 7)},
         ),
         (
             f"31877-204519 - Ada O - {MARCH_2} 120 AM/hw1.ipynb",
             "Brightspace",
-            {"id": "31877-204519", "submitted_at": datetime(2026, 3, 2, 1, 20)},
+            {"student": "31877-204519", "time": datetime(2026, 3, 2, 1, 20)},
         ),
         (
             f"31877-204519 - ao - O-Li, Ada - {MARCH_2} 1205 AM - my - hw1.ipynb",
             "Brightspace",
-            {"name": "O-Li, Ada", "submitted_at": datetime(2026, 3, 2, 0, 5)},
+            {"name": "O-Li, Ada", "time": datetime(2026, 3, 2, 0, 5)},
         ),
-        ("00123/hw1.ipynb", "plain", {"id": "00123", "ids": {"00123"}}),
-        ("ada/work/hw1.ipynb", "plain", {"id": "ada"}),
-        ("ada_2026_03_02_hw1.ipynb", "plain", {"id": "ada_2026_03_02_hw1", "login_known": False}),
+        ("00123/hw1.ipynb", "plain", {"student": "00123", "login": "00123"}),
+        ("ada/work/hw1.ipynb", "plain", {"student": "ada"}),
+        ("ada_2026_03_02_hw1.ipynb", "plain", {"student": "ada_2026_03_02_hw1", "login": ""}),
         ("=Ada, 梅/hw1.ipynb", "plain", {"name": "=Ada, 梅"}),
     ],
 )
@@ -52,12 +56,13 @@ def test_each_layout_is_recognised(course, path, layout, expected, wrapper, unpa
     clutter = {".DS_Store": b"", "index.html": b"<html>", "__MACOSX/._x": b""}
     intake = course.take_in({wrapper + path: course.work()} | clutter, unpacked=unpacked)
     (submission,) = intake.submissions
-    assert (intake.layout, intake.notes, course.answer(submission)) == (layout, (), "1.5")
-    assert {name: getattr(submission.student, name) for name in expected} == expected
+    assert (submission.lms, intake.notes, course.answer(submission)) == (layout, (), "1.5")
+    assert {name: getattr(submission, name) for name in expected} == expected
+    assert msgspec.json.decode(msgspec.json.encode(submission), type=Submission) == submission
 
 
 def ids(intake):
-    return [submission.student.id for submission in intake.submissions]
+    return [submission.student for submission in intake.submissions]
 
 
 def test_a_zipped_folder_of_folders_is_unwrapped(course):
@@ -71,7 +76,7 @@ def test_one_students_folder_is_not_taken_for_the_class(course, folder):
     assert ids(course.take_in(dict.fromkeys(names, course.work()), unpacked=True)) == ["ada"]
 
 
-def test_blackboard_logins_may_hold_underscores_and_the_last_attempt_counts(course):
+def test_blackboard_logins_may_hold_underscores_and_every_attempt_is_returned(course):
     intake = course.take_in(
         {
             "HW_1_a_okafor_attempt_2026-03-01-09-00-00_hw1.ipynb": course.work("1"),
@@ -80,17 +85,20 @@ def test_blackboard_logins_may_hold_underscores_and_the_last_attempt_counts(cour
             "HW_1_bo_attempt_2026-03-02-09-00-00.txt": b"Name: Bo",
         }
     )
-    ada, bo = intake.submissions
-    assert (ids(intake), course.answer(ada)) == (["a_okafor", "bo"], "2")
-    assert ada.student.submitted_at.day == 2
-    assert "handed in last" in ada.notes[0]
+    *ada, bo = intake.submissions
+    assert ids(intake) == ["a_okafor"] * 3 + ["bo"]
+    assert [(s.time.day, s.answered) for s in ada] == [(1, True), (2, True), (3, False)]
+    assert [course.answer(attempt) for attempt in ada[:2]] == ["1", "2"]
     assert bo.problem
 
 
 def test_work_added_to_a_download_by_hand_is_taken_and_strays_are_named(course):
     names = ["ada_1001_5001_hw1.ipynb", "emailed/hw1.ipynb", "notes.txt"]
     intake = course.take_in(dict.fromkeys(names, course.work()))
-    assert (intake.layout, ids(intake)) == ("Canvas", ["1001", "emailed"])
+    assert [(s.lms, s.student) for s in intake.submissions] == [
+        ("Canvas", "1001"),
+        ("plain", "emailed"),
+    ]
     assert "“notes.txt”" in intake.notes[0]
 
 
@@ -102,7 +110,20 @@ def test_nbgraders_submitted_folder_gives_this_homework_and_its_time(course):
         (folder / f"{homework}.ipynb").write_bytes(course.work(homework=homework))
         (folder / "timestamp.txt").write_text(f"2026-03-0{homework[2]} 21:41:07.5 UTC")
     (ada,) = course.take_in_from(source).submissions
-    assert ada.student.submitted_at == datetime(2026, 3, 1, 21, 41, 7, 500_000, UTC)
+    assert ada.time == datetime(2026, 3, 1, 21, 41, 7, 500_000, UTC)
+
+
+def test_collected_folders_keep_nbgraders_ids_times_and_secrets(course):
+    folders = [course.root / "submitted" / name / "hw1" for name in ("ada+stats@x.edu", "bo")]
+    for folder in folders:
+        folder.mkdir(parents=True)
+    (folders[0] / "mine.ipynb").write_bytes(course.work("3"))
+    (folders[0] / "timestamp.txt").write_text("2026-03-01 21:41:07 +0100")
+    (folders[0] / "submission_secret.txt").write_text("abc123\n")
+    ada, bo = read_collected(folders, "hw1", **course.folders).submissions
+    assert (ada.student, course.answer(ada), ada.receipt) == ("ada+stats@x.edu", "3", "abc123")
+    assert ada.time == datetime(2026, 3, 1, 20, 41, 7, tzinfo=UTC)
+    assert (bo.student, bo.time, bo.problem) == ("bo", None, "No notebook was handed in.")
 
 
 def test_an_empty_folder_and_a_link_are_not_graded(course):
@@ -125,7 +146,7 @@ def test_every_version_is_kept_once_and_byte_for_byte(course):
 
 
 def test_a_kept_copy_that_was_edited_is_neither_graded_nor_overwritten(course):
-    copy = course.hand_in({"hw1.ipynb": course.work("1")}).path
+    copy = course.copy(course.hand_in({"hw1.ipynb": course.work("1")}))
     copy.write_bytes(course.work("2"))
     assert course.answer(course.hand_in({"hw1.ipynb": course.work("1")})) == "1"
     assert copy.read_bytes() == course.work("2")

@@ -1,20 +1,24 @@
 import json
 
-import nbformat
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddslab.grading.lms.files import Unreadable
-from oddslab.grading.lms.notebooks import MAX_CELLS, read_notebook
+from oddslab.grading.intake import Unreadable, read_notebook
+from oddslab.grading.intake.notebooks import MAX_CELLS
+from oddslab.tutor.handout import ANSWER_MIME
 
 
-def valid(notebook):
-    # Unlike validate(), this does not first repair the cell ids.
-    assert not list(nbformat.validator.iter_validate(notebook))
-    assert len({cell.id for cell in notebook.cells}) == len(notebook.cells)
-    nbformat.writes(notebook).encode()
-    return notebook
+def as_read(cells):
+    return [(cell.kind, cell.source, cell.grade_id) for cell in cells]
+
+
+def as_written(notebook):
+    return [
+        (cell.cell_type, cell.source, cell.metadata.get("nbgrader", {}).get("grade_id", ""))
+        for cell in notebook.cells
+    ]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -24,12 +28,12 @@ def test_encodings_and_line_ends_make_no_difference(course, encoding, newline):
     for cell in notebook.cells:
         cell.source = cell.source.replace("\n", newline).splitlines(keepends=True)
     text = json.dumps(notebook, indent=1, ensure_ascii=False).replace("\n", newline)
-    assert valid(read_notebook(text.encode(encoding))).cells == course.notebook().cells
+    assert as_read(read_notebook(text.encode(encoding)).cells) == as_written(course.notebook())
 
 
 @pytest.mark.parametrize("minor", [0, 2, 4, 5, 99])
 @pytest.mark.parametrize("cell_id", [None, "same", "not valid!", 7])
-def test_any_minor_version_cell_ids_and_kernel_give_a_valid_notebook(course, minor, cell_id):
+def test_any_minor_version_cell_ids_and_kernel_give_the_same_cells(course, minor, cell_id):
     notebook = course.notebook()
     notebook.nbformat_minor = minor
     notebook.metadata.kernelspec = {"name": "conda-env-stats-py"}
@@ -37,9 +41,7 @@ def test_any_minor_version_cell_ids_and_kernel_give_a_valid_notebook(course, min
         cell.id = cell_id
         if cell_id is None:
             del cell["id"]
-    read = valid(read_notebook(json.dumps(notebook).encode()))
-    assert read.metadata.kernelspec.name == "python3"
-    assert [cell.source for cell in read.cells] == [cell.source for cell in notebook.cells]
+    assert as_read(read_notebook(json.dumps(notebook).encode()).cells) == as_written(notebook)
 
 
 def test_fifty_megabytes_of_outputs_and_any_tags_are_dropped(course):
@@ -47,14 +49,24 @@ def test_fifty_megabytes_of_outputs_and_any_tags_are_dropped(course):
     notebook.cells[3].outputs = [{"output_type": "stream", "text": ["x" * 999 + "\n"] * 50_000}]
     notebook.cells[4].metadata.tags = ["skip-execution"]
     submission = course.hand_in({"hw1.ipynb": json.dumps(notebook).encode()})
-    assert submission.notebook().cells == course.notebook().cells
+    assert course.cells(submission) == read_notebook(course.work()).cells
 
 
 def test_a_picture_pasted_into_an_answer_is_kept(course):
     notebook = course.notebook()
     notebook.cells[0].attachments = {"a.png": {"image/png": "AAAA", "text/html": "<script>"}}
-    read = valid(read_notebook(json.dumps(notebook).encode()))
-    assert read.cells[0].attachments == {"a.png": {"image/png": "AAAA"}}
+    read = read_notebook(json.dumps(notebook).encode())
+    assert read.cells[0].pictures == {"a.png": {"image/png": "AAAA"}}
+
+
+def test_the_checks_saved_reports_are_read_by_name(course):
+    notebook = course.notebook()
+    reports = [{"student_id": "ada", "name": name, "answer": 1.5} for name in ("a", "b")]
+    for index, report in [(4, reports[0]), (5, "not a report"), (6, reports[1])]:
+        notebook.cells[index].outputs = [{"data": {ANSWER_MIME: report}}, {"text": "printed"}]
+    assert read_notebook(json.dumps(notebook).encode()).saved_reports == dict(
+        zip("ab", reports, strict=True)
+    )
 
 
 def test_too_many_cells_are_refused():
@@ -68,9 +80,11 @@ _JSON = st.recursive(
     lambda inner: st.lists(inner, max_size=3) | st.dictionaries(_KEYS, inner, max_size=3),
     max_leaves=6,
 )
-_FIELDS = dict.fromkeys(["cell_type", "id", "source", "metadata", "attachments"], _JSON)
+_FIELDS = dict.fromkeys(["cell_type", "id", "source", "metadata", "attachments", "outputs"], _JSON)
 
 
 @given(st.lists(st.fixed_dictionaries({}, optional=_FIELDS) | _JSON, max_size=4), _JSON)
-def test_any_list_of_cells_gives_a_valid_notebook(cells, metadata):
-    valid(read_notebook(json.dumps({"cells": cells, "metadata": metadata}).encode()))
+def test_any_list_of_cells_gives_plain_values_that_can_be_saved(cells, metadata):
+    read = read_notebook(json.dumps({"cells": cells, "metadata": metadata}).encode())
+    assert msgspec.json.decode(msgspec.json.encode(read), type=type(read)) == read
+    assert {cell.kind for cell in read.cells} <= {"code", "markdown", "raw"}

@@ -5,7 +5,7 @@ import json
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
 
-from oddslab.grading.lms import attempts, files
+from oddslab.grading.intake import attempts, files
 
 
 def saved(notebook):
@@ -99,7 +99,7 @@ def test_what_cannot_be_graded_gets_its_cause(course, damage, cause):
     # The untouched handout beside it must not be graded in its place, for a false zero.
     for beside in ({}, {"handout.ipynb": course.work(None)}):
         submission = course.hand_in({"mine.ipynb": damage(course.work())} | beside)
-        assert submission.path is None
+        assert submission.path == ""
         assert submission.problem.startswith("“mine.ipynb” ")
         assert cause in submission.problem
 
@@ -107,6 +107,7 @@ def test_what_cannot_be_graded_gets_its_cause(course, damage, cause):
 def test_the_handout_alone_is_graded_and_noted(course):
     submission = course.hand_in({"hw1.ipynb": course.work(None)})
     assert submission.path
+    assert not submission.answered
     assert "no answer filled in" in submission.notes[0]
 
 

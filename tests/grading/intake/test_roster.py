@@ -4,8 +4,7 @@ import io
 import openpyxl
 import pytest
 
-from oddslab.grading.lms.roster import read_roster
-from oddslab.grading.lms.text import IntakeError
+from oddslab.grading.intake import IntakeError, read_roster
 
 PLAIN = [
     ["student_id", "name", "email"],
@@ -83,15 +82,15 @@ def read(tmp_path):
 )
 def test_however_it_was_saved_a_roster_reads_the_same(read, rows, layout, save):
     roster = read(SAVES[save](rows))
-    assert roster.layout == layout
-    students = [(entry.ids[0], entry.name) for entry in roster.entries]
+    assert roster.lms == layout
+    students = [(entry.ids[0], entry.name) for entry in roster.rows]
     assert students == [("00123", "Okafor, Ada"), ("00456", "José O’Ruiz; Jr")]
 
 
 def test_first_and_last_names_are_joined_and_one_column_is_enough(read):
-    assert read(b"Surname,First Name,NetID\nOkafor,Ada,ao\n").entries[0].name == "Ada Okafor"
-    assert [e.ids for e in read(b"username\nao\nbl\n").entries] == [("ao",), ("bl",)]
-    assert [e.name for e in read(b'name\n"Okafor, Ada"\n').entries] == ["Okafor, Ada"]
+    assert read(b"Surname,First Name,NetID\nOkafor,Ada,ao\n").rows[0].name == "Ada Okafor"
+    assert [e.ids for e in read(b"username\nao\nbl\n").rows] == [("ao",), ("bl",)]
+    assert [e.name for e in read(b'name\n"Okafor, Ada"\n').rows] == ["Okafor, Ada"]
 
 
 @pytest.mark.parametrize(
@@ -111,6 +110,21 @@ def test_first_and_last_names_are_joined_and_one_column_is_enough(read):
 def test_a_roster_that_cannot_be_trusted_is_refused_with_the_cause(read, data, cause):
     with pytest.raises(IntakeError, match=cause):
         read(data)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding", "garbled"),
+    [("José", "mac_roman", "JosŽ"), ("Łukasz", "cp1250", "£ukasz"), ("Иван", "cp1251", "Èâàí")],
+)
+def test_names_in_another_encoding_are_never_garbled_in_silence(read, name, encoding, garbled):
+    roster = read(f"id,name\n1,{name}\n2,Bo\n".encode(encoding))
+    assert [row.ids for row in roster.rows] == [("1",), ("2",)]
+    assert f"“{garbled}”. If any of that is garbled, save the file as" in roster.notes[0]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8", "utf-8-sig", "utf-16"])
+def test_an_encoding_that_is_certain_gets_no_note(read, encoding):
+    assert read("id,name\n1,Łukasz\n".encode(encoding, "replace")).notes == ()
 
 
 def test_a_class_split_over_sheets_is_refused(read):

@@ -1,5 +1,7 @@
 import pytest
 
+from oddslab.grading.intake import known_ids, match_roster
+
 ROSTER = """student_id,name,email
 00123,"Okafor, Ada",aokafor@example.edu
 00456,José Ruiz,jruiz@example.edu
@@ -23,31 +25,43 @@ ROSTER = """student_id,name,email
         ("stranger/hw1.ipynb", None),
         # Canvas's number for one student may be the registry's number for another.
         ("ruizjosé_123_9910600_hw1.ipynb", 1),
+        ("vanceben_123_9910600_hw1.ipynb", None),
     ],
 )
 def test_a_sender_is_matched_only_to_the_one_student_they_can_be(course, path, row):
-    alone = course.take_in({path: course.work()}).submissions[0]
-    intake = course.take_in({path: course.work()}, ROSTER)
-    (submission,) = intake.submissions
-    assert (submission.student.id, submission.student.roster_row) == (alone.student.id, row)
-    assert [s.roster_row for s in intake.missing] == [r for r in range(4) if r != row]
-    assert any("roster.csv" in note for note in submission.notes) == (row is None)
+    (submission,) = course.take_in({path: course.work()}).submissions
+    matches = match_roster([submission], course.roster(ROSTER))
+    assert (matches.rows.get(submission.student), matches.doubts) == (row, {})
 
 
 def test_a_matched_student_has_every_id(course):
-    student = course.take_in({"aokafor/a.ipynb": course.work()}, ROSTER).submissions[0].student
-    assert student.ids == {"00123", "aokafor", "aokafor@example.edu"}
-    assert (student.name, student.login_known) == ("Okafor, Ada", True)
+    row = course.roster(ROSTER).rows[0]
+    assert known_ids(row.ids) == {"00123", "aokafor", "aokafor@example.edu"}
+    assert row.name == "Okafor, Ada"
+
+
+def rows(course, names, roster):
+    download = course.take_in(dict.fromkeys(names, course.work()))
+    return match_roster(download.submissions, course.roster(roster)).rows
 
 
 def test_a_namesake_of_another_sender_is_not_matched(course):
     names = [f"Ada Okafor_{number}_assignsubmission_file/a.ipynb" for number in (1, 2)]
-    intake = course.take_in(dict.fromkeys(names, course.work()), ROSTER)
-    assert [s.student.roster_row for s in intake.submissions] == [None, None]
+    assert rows(course, names, ROSTER) == {}
+
+
+def test_a_students_own_attempts_are_not_namesakes(course):
+    names = [f"11-22 - Ada Okafor - Mar {day}, 2026 941 PM/a.ipynb" for day in (1, 2)]
+    assert rows(course, names, ROSTER) == {"11-22": 0}
+
+
+def test_work_under_two_of_a_students_ids_shares_their_row(course):
+    assert rows(course, ["001/a.ipynb", "ada/a.ipynb"], "id,username\n001,ada\n") == {
+        "001": 0,
+        "ada": 0,
+    }
 
 
 def test_another_assignments_moodle_worksheet_matches_nobody(course):
     worksheet = "Identifier,Full name,Grade\nParticipant 5,Ada Okafor,\n"
-    intake = course.take_in({"Ada Okafor_9_assignsubmission_file/a": course.work()}, worksheet)
-    assert intake.submissions[0].student.roster_row is None
-    assert "this assignment's" in intake.notes[0]
+    assert rows(course, ["Ada Okafor_9_assignsubmission_file/a"], worksheet) == {}

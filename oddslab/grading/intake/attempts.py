@@ -1,0 +1,179 @@
+"""Among the files that a student handed in together, the notebook, or why there is none."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from oddslab.grading.course import sha256, write_whole
+from oddslab.grading.intake.files import MB, File, Unreadable, files_in_zip
+from oddslab.grading.intake.lms import Submission, Upload
+from oddslab.grading.intake.notebooks import read_notebook
+from oddslab.grading.intake.plain import PLAIN
+from oddslab.grading.intake.recognition import Handout, recognise
+from oddslab.grading.intake.text import quoted, safe_name
+
+MAX_STUDENT_FILES = 1_000
+MAX_STUDENT_BYTES = 600 * MB
+MAX_ZIP_DEPTH = 3
+
+_EXPORTS = (".pdf", ".html", ".htm", ".py", ".docx", ".zip", ".rar", ".7z", ".gz", ".tar")
+
+
+@dataclass(frozen=True)
+class _Candidate:
+    """A notebook that is this homework."""
+
+    upload: Upload
+    filename: str
+    copy: str  # its name among the student's originals
+    digest: str
+    answered: int
+    cells: int  # a hash of their text: copies that differ only in outputs are one attempt
+
+    @property
+    def rank(self) -> tuple[object, ...]:
+        copy_numbers = [int(number) for number in re.findall(r"\d{1,9}", self.filename)]
+        return self.answered, self.upload.serial, copy_numbers, self.filename
+
+
+@dataclass(frozen=True)
+class _Reject:
+    """A file that is not this homework, and a sentence that says why."""
+
+    cause: str
+    may_be_the_work: bool = True
+    damaged: bool = False  # it is called a notebook, but it can't be opened
+
+
+class _TooMuch(Exception):
+    """One student's files are past the limits."""
+
+
+def submission_from(
+    student: str, uploads: list[Upload], homework: str, handouts: dict[str, Handout], kept: Path
+) -> Submission:
+    """What these files amount to. A copy of each goes in the student's folder in `kept`."""
+    search = _Search(homework, handouts, kept / student)
+    try:
+        found = [item for u in uploads for item in search.examine(u, u.file, u.filename, depth=0)]
+        best, problem, notes = _choose(found, homework)
+    except _TooMuch:
+        best, notes = None, []
+        problem = (
+            f"The submission holds more than {MAX_STUDENT_FILES:,} files or "
+            f"{MAX_STUDENT_BYTES // MB} MB, which is the limit. Only the notebook is needed."
+        )
+    # The newest of an LMS's own files says more about the sender than one added by hand.
+    newest = max(uploads, key=lambda upload: (upload.serial, upload.lms != PLAIN))
+    upload = best.upload if best and best.upload.lms == newest.lms else newest
+    return Submission(
+        student,
+        upload.sender,
+        upload.lms,
+        upload.name or ("" if student == upload.sender else upload.sender),
+        upload.login,
+        best.filename if best else upload.filename,
+        upload.feedback_name,
+        upload.time,
+        upload.late,
+        newest.serial,
+        path=f"{student}/{best.copy}" if best else "",
+        digest=best.digest if best else "",
+        answered=bool(best and best.answered),
+        problem=problem,
+        notes=tuple(notes),
+        receipt=upload.receipt,
+        doubt=upload.doubt,
+    )
+
+
+@dataclass
+class _Search:
+    """A look through one student's files, which keeps a copy of each in `originals`."""
+
+    homework: str
+    handouts: dict[str, Handout]
+    originals: Path
+    files: int = 0
+    size: int = 0
+
+    def examine(
+        self, upload: Upload, file: File, filename: str, depth: int
+    ) -> Iterator[_Candidate | _Reject]:
+        if file.is_clutter:
+            return
+        self.files += 1
+        self.size += file.cost
+        if self.files > MAX_STUDENT_FILES or self.size > MAX_STUDENT_BYTES:
+            raise _TooMuch
+        try:
+            data = file.read()
+            kept = self._keep(data, filename) if depth == 0 else None
+            if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+                if depth == MAX_ZIP_DEPTH:
+                    raise Unreadable(f"is a zip inside {depth} others, which is too deep")
+                for inner in files_in_zip(data):
+                    yield from self.examine(upload, inner, f"{filename}/{inner.path}", depth + 1)
+                return
+            notebook = read_notebook(data, filename)
+        except Unreadable as error:
+            damaged = ".ipynb" in PurePosixPath(filename).name.lower()
+            is_export = filename.lower().endswith(_EXPORTS)
+            yield _Reject(f"“{filename}” {error}.", damaged or is_export, damaged)
+            return
+        homework = recognise(notebook, self.handouts, self.homework)
+        if homework == self.homework:
+            answered = self.handouts[homework].answered(notebook)
+            cells = hash(tuple(cell.source.strip() for cell in notebook.cells))
+            copy, digest = kept or self._keep(data, filename)
+            yield _Candidate(upload, filename, copy, digest, answered, cells)
+        else:
+            other = f"{homework}," if homework else "a notebook, but"
+            yield _Reject(f"“{filename}” is {other} not {self.homework}.")
+
+    def _keep(self, data: bytes, filename: str) -> tuple[str, str]:
+        """Save a copy, named by its content so that it overwrites none. Returns name and digest."""
+        digest = sha256(data)
+        name = PurePosixPath(filename)
+        suffix = name.suffix if re.fullmatch(r"\.[A-Za-z0-9]{1,8}", name.suffix) else ""
+        stem = safe_name(re.sub(r"[()]", "", name.name.removesuffix(suffix)))
+        path = self.originals / f"{stem}.{digest[:12]}{suffix}"
+        # A copy that someone has opened and saved since is theirs now, so it is left alone too.
+        while path.exists() and path.read_bytes() != data:
+            path = path.with_name(f"_{path.name}")
+        if not path.exists():
+            write_whole(path, data)
+        return path.name, digest
+
+
+def _choose(
+    found: list[_Candidate | _Reject], homework: str
+) -> tuple[_Candidate | None, str, list[str]]:
+    """The notebook to grade or else the problem, and notes for the instructor."""
+    ranked = sorted((c for c in found if isinstance(c, _Candidate)), key=lambda c: c.rank)[::-1]
+    rejects = sorted((r for r in found if isinstance(r, _Reject)), key=lambda r: not r.damaged)
+    suspects = [reject for reject in rejects if reject.may_be_the_work][:3]
+    causes = [reject.cause for reject in suspects or rejects[:3]]
+    if not ranked:
+        return None, " ".join(causes) or "No notebook was handed in.", []
+    best = ranked[0]
+    if not best.answered:
+        blank = f"“{best.filename}” is the {homework} handout with no answer filled in."
+        # The work may be in a suspect, and then a zero would be false.
+        return (None, " ".join([*causes, blank]), []) if suspects else (best, "", [blank])
+    notes = [f"{r.cause} “{best.filename}” was graded." for r in suspects if r.damaged]
+    if rivals := [rival for rival in ranked if rival.answered and rival.cells != best.cells]:
+        notes.append(
+            f"More than one attempt was handed in. “{best.filename}” was graded because "
+            f"{_why(best, rivals[0])}. Not graded: {quoted([rival.filename for rival in rivals])}."
+        )
+    return best, "", notes
+
+
+def _why(best: _Candidate, runner_up: _Candidate) -> str:
+    if best.answered != runner_up.answered:
+        return f"it answers the most questions ({best.answered} against {runner_up.answered})"
+    if best.upload.serial != runner_up.upload.serial:
+        return "it answers as many questions and was uploaded last"
+    return "it answers as many questions and its name comes last, by number and then by letter"

@@ -1,0 +1,103 @@
+"""Blackboard: "Assignment File Download", and the Grade Center's download and upload."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from datetime import datetime
+
+from oddslab.grading.intake.files import File, Unreadable
+from oddslab.grading.intake.lms import Assignment, Lms, Roster, Upload
+from oddslab.grading.intake.text import decode, letters
+
+# Odds ratios 1_aokafor_attempt_2026-03-02-21-41-07_hw1.ipynb. The stem is TITLE_LOGIN.
+_FILE = re.compile(
+    r"(?P<stem>[^/]+?_[^/]+?)_attempt_(?P<time>\d{4}(?:-\d\d){5})(?P<filename>.*)",
+)
+# A calculated column's points are "up to" some number, so it doesn't match.
+_ASSIGNMENT = re.compile(
+    r"(?P<title>.*?) ?\[Total Pts: (?P<points>\d(?:[\d.,'\s]*\d)?).*\|\s*\d+", re.IGNORECASE
+)
+_RECEIPT = "receipt.txt"
+
+
+class Blackboard(Lms):
+    name = "Blackboard"
+    sender_is_login = True
+    before_marks = ("Last Name", "First Name", "Username", "Student ID")
+
+    def uploads(self, files: list[File], logins: Collection[str]) -> list[Upload]:
+        uploads = super().uploads(files, logins)
+        stems = {upload.sender for upload in uploads}
+        found = _split(stems, uploads, logins) if stems else {}
+        for stem in stems - found.keys():  # The download has more than one title.
+            found |= _split({stem}, uploads, logins)
+        return [
+            replace(upload, sender=login, login=login, doubt=doubt)
+            for upload in uploads
+            for login, doubt in [found[upload.sender]]
+        ]
+
+    def upload(self, file: File, logins: Collection[str]) -> Upload | None:
+        """Its sender is the whole stem, which only `uploads` can split."""
+        if "_attempt_" not in file.path or not (match := _FILE.fullmatch(file.path)):
+            return None
+        try:
+            time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
+        except ValueError:
+            return None
+        filename = _RECEIPT if match["filename"] == ".txt" else match["filename"].lstrip("_")
+        return Upload(file, self.name, match["stem"], filename, time=time)
+
+    def exported(self, header: list[str]) -> bool:
+        headings = set(map(letters, header))
+        return "username" in headings and any("totalpts" in heading for heading in headings)
+
+    def assignments(self, roster: Roster) -> list[Assignment]:
+        return [
+            Assignment(position, heading, match["title"], match["points"])
+            for position, heading in enumerate(roster.header)
+            if (match := _ASSIGNMENT.fullmatch(heading))
+        ]
+
+    def points(self, text: str) -> float:
+        """Blackboard ends no decimal with a zero, so 1.000 is a thousand."""
+        return super().points(re.sub(r"\.(?=\d\d0$)", "", text))
+
+
+def _split(
+    stems: set[str], uploads: list[Upload], logins: Collection[str]
+) -> dict[str, tuple[str, str]]:
+    """Each stem's login and any doubt of it, if the stems share a title.
+
+    Both the title and a login may hold underscores. The cut is the one that gives the logins in
+    the receipts, or else the most of the class's `logins`.
+    """
+    sample = min(stems)
+    cuts = [found.end() for found in re.finditer(r"(?<=.)_(?=.)", sample)]
+    cuts = [cut for cut in cuts if all(stem.startswith(sample[:cut]) for stem in stems)]
+    if not cuts:
+        return {}
+    stated = _logins_in_receipts([u for u in uploads if u.sender in stems]) if cuts[1:] else set()
+    known = {
+        cut: sum(stem[cut:].casefold() in (stated or logins) for stem in stems) for cut in cuts
+    }
+    # With one stem to go by, a number such as the 1 of HW_1 is the likeliest end of a title.
+    numbered = [cut for cut in cuts if sample[cut - 2].isdigit() and len(stems) == 1]
+    cut = max(cuts, key=known.__getitem__) if any(known.values()) else (numbered or cuts)[-1]
+    if len(stems) > 1 or (stated and known[cut]) or cut in (cuts[0], *numbered):
+        return {stem: (stem[cut:], "") for stem in stems}
+    longer = sample[cuts[cuts.index(cut) - 1] :]
+    doubt = f"The file's name could make this the work of “{sample[cut:]}” or of “{longer}”."
+    return {sample: (sample[cut:], doubt)}
+
+
+def _logins_in_receipts(uploads: list[Upload]) -> set[str]:
+    """A receipt's first line is like "Name: Ada Okafor (aokafor)", in any language."""
+    logins = set()
+    for upload in uploads:
+        if upload.filename == _RECEIPT:
+            with suppress(Unreadable):
+                if found := re.match(r".*\((\S+)\)", decode(upload.file.read())[0][:300]):
+                    logins.add(found[1].casefold())
+    return logins

@@ -1,0 +1,120 @@
+"""From a download, or from nbgrader's collected folders, to the submissions in it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from oddslab.grading.intake import plain
+from oddslab.grading.intake.attempts import submission_from
+from oddslab.grading.intake.files import File, open_download
+from oddslab.grading.intake.lms import Submission, Upload
+from oddslab.grading.intake.recognition import read_handouts
+from oddslab.grading.intake.systems import SYSTEMS
+from oddslab.grading.intake.text import IntakeError, known_ids, quoted, safe_name, with_hash
+
+
+@dataclass(frozen=True)
+class Download:
+    submissions: tuple[Submission, ...]  # one for each sender and time
+    notes: tuple[str, ...] = ()  # for the instructor, about the download as a whole
+
+
+def read_download(
+    source: Path, homework: str, *, release: Path, originals: Path, logins: Iterable[str] = ()
+) -> Download:
+    """Find every attempt at `homework` in `source`, which is only read.
+
+    Args:
+        source: An LMS's zip, that zip unpacked, a folder for each student, or loose notebooks.
+        release: The course's release folder, with each handout at NAME/NAME.ipynb.
+        originals: Each file is copied to HOMEWORK/STUDENT/ in here, and none is overwritten.
+        logins: The ids that the class is known by, which settle where one starts in a file's name.
+
+    Raises:
+        IntakeError: If the download or the handout can't be used. One student's files never do.
+    """
+    handouts = read_handouts(release, homework)
+    if originals.resolve().is_relative_to(source.resolve()):
+        raise IntakeError(
+            f"{source} holds the course itself. Give the LMS's zip, or a folder that holds "
+            "nothing but submissions."
+        )
+    # nbgrader's own folder holds every homework, as STUDENT/HOMEWORK/.
+    others = handouts.keys() - {homework} if source.resolve().name == "submitted" else set()
+    with open_download(source) as files:
+        uploads, strays = _sort_out(files, source.name, homework, known_ids(logins))
+        attempts: defaultdict[tuple[str, datetime | None], list[Upload]] = defaultdict(list)
+        for upload in uploads:
+            if upload.filename.split("/")[0] not in others:
+                attempts[upload.sender, upload.time].append(upload)
+        if not attempts:
+            raise IntakeError(
+                f"{source} holds no submissions. Give the zip that the LMS made, or a folder "
+                "with one subfolder for each student."
+            )
+        ids = _student_ids({sender for sender, _ in attempts})
+        submissions = tuple(
+            submission_from(ids[sender], own, homework, handouts, originals / homework)
+            for (sender, _), own in attempts.items()
+        )
+    note = f"These files are no student's, and were passed over: {quoted(strays)}."
+    return Download(submissions, (note,) if strays else ())
+
+
+def read_collected(
+    folders: Iterable[Path], homework: str, *, release: Path, originals: Path
+) -> Download:
+    """A submission from each submitted/STUDENT/HOMEWORK folder, under nbgrader's own id."""
+    handouts, submissions = read_handouts(release, homework), []
+    for folder in folders:
+        student = folder.parent.name
+        with open_download(folder) as files:
+            uploads = [
+                Upload(file, plain.PLAIN, student, file.path, login=student)
+                for file in files or [File((".empty",), 0, bytes)]
+            ]
+        uploads = plain.with_receipts(uploads, homework)
+        submissions.append(
+            submission_from(student, uploads, homework, handouts, originals / homework)
+        )
+    return Download(tuple(submissions))
+
+
+def _sort_out(
+    files: list[File], download: str, homework: str, logins: Collection[str]
+) -> tuple[list[Upload], list[str]]:
+    """Whose each file is, by the first LMS whose names fit, and the files that are nobody's."""
+    visible = [file for file in files if not file.is_clutter]
+    work = [upload.file for upload in plain.notebooks_and_zips(visible)]
+    for depth in range(plain.shared_folders(work or visible) + 1):
+        inside = plain.unwrapped(visible, depth)
+        for lms in SYSTEMS.values():
+            if lms.name != plain.PLAIN and (uploads := lms.uploads(inside, logins)):
+                added = plain.notebooks_and_zips(_left_over(inside, uploads))
+                if len({u.sender for u in uploads}) >= len({u.sender for u in added}):
+                    return uploads + added, _strays(inside, uploads + added)
+    depth = plain.wrapping_depth(visible, download)
+    inside = plain.unwrapped([f for f in files if len(f.parts) > depth], depth)
+    uploads = plain.with_receipts(plain.Plain().uploads(inside, logins), homework)
+    return uploads, _strays(plain.unwrapped(visible, depth), uploads)
+
+
+def _left_over(files: list[File], uploads: list[Upload]) -> list[File]:
+    taken = {upload.file.parts for upload in uploads}
+    return [file for file in files if file.parts not in taken]
+
+
+def _strays(files: list[File], uploads: list[Upload]) -> list[str]:
+    return [file.path for file in _left_over(files, uploads) if file.parts[-1] != "index.html"]
+
+
+def _student_ids(senders: set[str]) -> dict[str, str]:
+    """Safe ids, distinct even on a disk that ignores letter case."""
+    ids = {sender: safe_name(sender) for sender in senders}
+    uses = Counter(name.casefold() for name in ids.values())
+    return {
+        sender: name if uses[name.casefold()] == 1 or name.islower() else with_hash(name, sender)
+        for sender, name in ids.items()
+    }

@@ -1,0 +1,81 @@
+"""No LMS: a folder for each student, as nbgrader has, or loose notebooks named after them."""
+
+import re
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import takewhile
+from pathlib import PurePosixPath
+
+from dateutil import parser as dates
+
+from oddslab.grading.intake.files import File, Unreadable, is_clutter
+from oddslab.grading.intake.lms import Lms, Upload
+
+PLAIN = "plain"
+
+_LOOSE_WORK = (".ipynb", ".zip", ".pdf", ".html", ".py", ".json", ".ipynb.txt")
+_MOST_LOOSE_ATTEMPTS = 3  # a lone folder with more notebooks than this holds a class
+
+
+class Plain(Lms):
+    name = PLAIN
+    sender_is_login = True
+
+    def upload(self, file: File, logins: Collection[str] = ()) -> Upload | None:
+        if not file.parts or is_clutter(file.parts[0]):
+            return None
+        owner, *rest = file.parts
+        if rest:
+            return Upload(file, PLAIN, sender=owner, filename="/".join(rest), login=owner)
+        if owner.lower().endswith(_LOOSE_WORK) and owner != "index.html":
+            stem = re.sub(r"(\.ipynb)*\.\w+$", "", owner, flags=re.IGNORECASE)
+            return Upload(file, PLAIN, sender=stem, filename=owner)
+        return None
+
+
+def notebooks_and_zips(files: list[File]) -> list[Upload]:
+    """The files that must be work, even among an LMS's: one that came by e-mail, say."""
+    work = [file for file in files if file.path.lower().endswith((".ipynb", ".zip"))]
+    return Plain().uploads(work, ())
+
+
+def shared_folders(files: list[File]) -> int:
+    """How many levels of folder hold all these files."""
+    levels = zip(*(file.parts[:-1] for file in files), strict=False)
+    return len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
+
+
+def unwrapped(files: list[File], depth: int) -> list[File]:
+    """The files, named without their outermost `depth` folders."""
+    return [replace(file, parts=file.parts[depth:] or file.parts[-1:]) for file in files]
+
+
+def wrapping_depth(files: list[File], download: str) -> int:
+    """How many folders wrap the class. One student's own folder must not be taken for one."""
+    files = [file for file in files if len(file.parts) > 1 or notebooks_and_zips([file])]
+    if not (shared := shared_folders(files)):
+        return 0
+    work = notebooks_and_zips(unwrapped(files, shared))
+    folders, senders = {u.login for u in work} - {""}, {u.sender for u in work}
+    if len(folders) > 1 or len(senders) > _MOST_LOOSE_ATTEMPTS:
+        return shared
+    outermost = files[0].parts[0]
+    return int(outermost == PurePosixPath(download).stem or "submi" in outermost.lower())
+
+
+def with_receipts(uploads: list[Upload], homework: str) -> list[Upload]:
+    """The uploads with the time and secret that `nbgrader collect` left in STUDENT/HOMEWORK/."""
+    times: dict[str, datetime] = {}
+    secrets: dict[str, str] = {}
+    for upload in uploads:
+        with suppress(Unreadable, ValueError, OverflowError):
+            if upload.filename in ("timestamp.txt", f"{homework}/timestamp.txt"):
+                time = dates.parse(upload.file.read()[:100].decode())
+                times[upload.sender] = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
+            elif upload.filename in ("submission_secret.txt", f"{homework}/submission_secret.txt"):
+                secrets[upload.sender] = upload.file.read()[:200].decode().strip()
+    return [
+        replace(u, time=times.get(u.sender), receipt=secrets.get(u.sender, "")) for u in uploads
+    ]
