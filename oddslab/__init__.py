@@ -3,66 +3,43 @@
 from importlib import import_module
 from typing import Any
 
-from oddslab.display.report import report_table
-from oddslab.display.sentences import interpret
-from oddslab.stats.comparison import compare_models, likelihood_ratio_test
-from oddslab.stats.contrasts import contrast, predict
-from oddslab.stats.datasets import datasets, load
-from oddslab.stats.estimates import Estimate, odds_ratio_from_coefficient
-from oddslab.stats.existence import CollinearityError, SeparationError
-from oddslab.stats.fitting import fit
-from oddslab.stats.marginal import additive_interaction, standardize
-from oddslab.stats.model import Model
-from oddslab.stats.odds_ratios import odds_ratios
-from oddslab.stats.pooling import mantel_haenszel
-from oddslab.stats.scales import inverse_logit, logit, odds, probability, risk_from_odds_ratio
-from oddslab.stats.tables import TwoByTwo, two_by_two
-
-__all__ = [
-    "CollinearityError",
-    "Estimate",
-    "Model",
-    "SeparationError",
-    "TwoByTwo",
-    "additive_interaction",
-    "compare_models",
-    "contrast",
-    "datasets",
-    "fit",
-    "interpret",
-    "inverse_logit",
-    "likelihood_ratio_test",
-    "load",
-    "logit",
-    "mantel_haenszel",
-    "odds",
-    "odds_ratio_from_coefficient",
-    "odds_ratios",
-    "predict",
-    "probability",
-    "report_table",
-    "risk_from_odds_ratio",
-    "standardize",
-    "two_by_two",
-]
-
-# Imported on first use, so that an analysis script loads neither IPython nor matplotlib.
-_LAZY = {
-    "course_map": "oddslab.tutor.lesson:course_map",
-    "homework": "oddslab.tutor.homework:Homework",
-    "lesson": "oddslab.tutor.lesson:Lesson",
-    "plot": "oddslab.display.plot:",
-    "practice": "oddslab.tutor.practice:practice",
+# Each name is imported on first use, so that the command line starts without pandas, and an
+# analysis script loads neither IPython nor matplotlib.
+_ANALYSIS = {
+    "display.report": ["report_table"],
+    "display.sentences": ["interpret"],
+    "stats.comparison": ["compare_models", "likelihood_ratio_test"],
+    "stats.contrasts": ["contrast", "predict"],
+    "stats.datasets": ["datasets", "load"],
+    "stats.estimates": ["Estimate", "odds_ratio_from_coefficient"],
+    "stats.existence": ["CollinearityError", "SeparationError"],
+    "stats.fitting": ["fit"],
+    "stats.marginal": ["additive_interaction", "standardize"],
+    "stats.model": ["Model"],
+    "stats.odds_ratios": ["odds_ratios"],
+    "stats.pooling": ["mantel_haenszel"],
+    "stats.scales": ["inverse_logit", "logit", "odds", "probability", "risk_from_odds_ratio"],
+    "stats.tables": ["TwoByTwo", "two_by_two"],
 }
+_HOMES = {
+    **{name: (module, name) for module, names in _ANALYSIS.items() for name in names},
+    "course_map": ("tutor.lesson", "course_map"),
+    "homework": ("tutor.homework", "Homework"),
+    "lesson": ("tutor.lesson", "Lesson"),
+    "plot": ("display.plot", ""),
+    "practice": ("tutor.practice", "practice"),
+}
+
+__all__ = sorted(name for names in _ANALYSIS.values() for name in names)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
+    if name not in _HOMES:
         raise AttributeError(f"module 'oddslab' has no attribute {name!r}", name=name)
-    path, _, attribute = _LAZY[name].partition(":")
-    module = import_module(path)
+    path, attribute = _HOMES[name]
+    module = import_module(f"oddslab.{path}")
     return getattr(module, attribute) if attribute else module
 
 
 def __dir__() -> list[str]:
-    return sorted([*__all__, *_LAZY])
+    return sorted(_HOMES)

@@ -34,7 +34,7 @@ def test_imports_point_one_way(layer):
 
 
 def test_importing_the_package_loads_neither_nbgrader_nor_a_plotting_library():
-    code = "import sys, oddslab; print(*sys.modules)"
+    code = "import sys; from oddslab import *; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert "pandas" in loaded
     assert not {"nbgrader", "matplotlib", "seaborn"} & set(loaded)
