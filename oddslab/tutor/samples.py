@@ -20,7 +20,8 @@ class Sample:
     """`rows` rows that are complete on `columns`, from a bundled dataset or a CSV file.
 
     `where` maps a column to the values to keep. If `sets` names one of `columns`, the rows that
-    share a value of it are drawn together, and `rows` counts those sets.
+    share a value of it are drawn together, and `rows` counts those sets. The `groups` of a CSV are
+    columns of labels, even where some look like numbers, as in 0, 1, 2 and 3+.
     """
 
     dataset: str
@@ -28,6 +29,7 @@ class Sample:
     rows: int
     where: Mapping[str, Sequence[object]] = field(default_factory=dict)
     sets: str = ""
+    groups: Sequence[str] = ()
 
     @property
     def settings(self) -> dict[str, object]:
@@ -57,17 +59,18 @@ def draw_samples(
     }
 
 
-def _read(dataset: str, folder: Path) -> pd.DataFrame:
+def _read(dataset: str, folder: Path, groups: Sequence[str]) -> pd.DataFrame:
     if not dataset.lower().endswith(".csv"):
         return load(dataset)
     if not (folder / dataset).is_file():
         raise FileNotFoundError(f"Put {dataset} in the same folder as this notebook.")
     # By default pandas would take a label such as "None" for a missing value.
-    return pd.read_csv(folder / dataset, keep_default_na=False, na_values=["", "NA"])
+    labels = dict.fromkeys(groups, str)
+    return pd.read_csv(folder / dataset, keep_default_na=False, na_values=["", "NA"], dtype=labels)
 
 
 def _draw(sample: Sample, token: str, folder: Path) -> pd.DataFrame:
-    data = _read(sample.dataset, folder)
+    data = _read(sample.dataset, folder, sample.groups)
     if unknown := [name for name in (*sample.columns, *sample.where) if name not in data]:
         raise ValueError(f"{sample.dataset} has no column {unknown[0]!r}. It has {list(data)}.")
     # A hash, unlike a random generator, is the same on every platform and library version.
