@@ -24,6 +24,7 @@ dependencies:
   - patsy>=1.0
   - psutil>=5.9
   - python-dateutil>=2.9
+  - pyyaml>=6
   - rich>=13
   - scipy>=1.13
   - seaborn-base>=0.13

@@ -9,10 +9,13 @@ from pathlib import Path
 from oddslab.grading.intake import plain
 from oddslab.grading.intake.attempts import submission_from
 from oddslab.grading.intake.files import File, open_download
+from oddslab.grading.intake.gradescope import METADATA
 from oddslab.grading.intake.lms import Submission, Upload
 from oddslab.grading.intake.recognition import read_handouts
 from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.intake.text import IntakeError, known_ids, quoted, safe_name, with_hash
+
+_LISTINGS = ("index.html", METADATA)  # which an LMS adds to its download
 
 
 @dataclass(frozen=True)
@@ -107,7 +110,7 @@ def _left_over(files: list[File], uploads: list[Upload]) -> list[File]:
 
 
 def _strays(files: list[File], uploads: list[Upload]) -> list[str]:
-    return [file.path for file in _left_over(files, uploads) if file.parts[-1] != "index.html"]
+    return [file.path for file in _left_over(files, uploads) if file.parts[-1] not in _LISTINGS]
 
 
 def _student_ids(senders: set[str]) -> dict[str, str]:

@@ -3,13 +3,15 @@
 from oddslab.grading.intake.blackboard import Blackboard
 from oddslab.grading.intake.brightspace import Brightspace
 from oddslab.grading.intake.canvas import Canvas
+from oddslab.grading.intake.gradescope import Gradescope
 from oddslab.grading.intake.lms import FeedbackUpload, Lms
 from oddslab.grading.intake.moodle import Moodle
 from oddslab.grading.intake.plain import Plain
 
 # In the order in which they are tried: the looser a system's names, the later it comes.
 SYSTEMS: dict[str, Lms] = {
-    lms.name: lms for lms in (Moodle(), Blackboard(), Brightspace(), Canvas(), Plain())
+    lms.name: lms
+    for lms in (Gradescope(), Moodle(), Blackboard(), Brightspace(), Canvas(), Plain())
 }
 
 
