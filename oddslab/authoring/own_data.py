@@ -3,6 +3,7 @@
 import logging
 import math
 import re
+import unicodedata
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -124,10 +125,11 @@ class _Column:
                 yield mark
                 if mark not in self.decimal_marks and not _THOUSANDS.fullmatch(cell):
                     self.decimal_marks.add(mark)
-        elif (folded := cell.casefold()) not in _MISSING:
+        elif cell.casefold() not in _MISSING:
             yield "text"
             if _FORMATTED_NUMBER.fullmatch(cell):
                 yield "formatted number"
+            folded = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
             if len(self.labels) < _MOST_LABELS and self.labels.setdefault(folded, cell) != cell:
                 yield f"spelling “{self.labels[folded]}”"
 
@@ -148,7 +150,7 @@ def _open(path: Path, columns: list[str]) -> tuple[Table, list[_Column]]:
     table = read_table(path, lambda row: len(wanted & set(_folded(row))), most_mb=_MOST_MB)
     header = _folded(table.header)
     if absent := [name for name in columns if name.casefold() not in header]:
-        seen = quoted([cell for cell in table.header if cell], 30)
+        seen = quoted([cell for cell in table.header if cell], 30) or "missing"
         raise CourseError(f"{path} has no column {quoted(absent)}. Its headings seem to be {seen}.")
     for name in columns:
         if header.count(name.casefold()) > 1:

@@ -37,6 +37,7 @@ def test_however_it_was_saved_it_gives_the_same_file(
         ("arm;dose\na;1,5\na;1.500", "decimals or thousands"),
         ("arm,dose\n" + "a,1\n" * 20 + "a,12 mg", "row 22 has “12 mg”"),
         ("arm,dose\nDrug,1\ndrug,2", "row 3 has “drug” beside the spelling “Drug”"),
+        ("arm,dose\nlow dose,1\nlow\xa0dose,2", "Spell them alike"),
         ("arm,dose,Dose\na,1,2", "two columns"),
         ("arm;dosage\na;1", "no column “dose”.*“dosage”"),
         ("", "no column"),

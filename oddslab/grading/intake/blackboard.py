@@ -79,13 +79,16 @@ def _split(
     if not cuts:
         return {}
     stated = _logins_in_receipts([u for u in uploads if u.sender in stems]) if cuts[1:] else set()
-    known = {
-        cut: sum(stem[cut:].casefold() in (stated or logins) for stem in stems) for cut in cuts
+    evidence = {
+        cut: [sum(stem[cut:].casefold() in known for stem in stems) for known in (stated, logins)]
+        for cut in cuts
     }
     # With one stem to go by, a number such as the 1 of HW_1 is the likeliest end of a title.
     numbered = [cut for cut in cuts if sample[cut - 2].isdigit() and len(stems) == 1]
-    cut = max(cuts, key=known.__getitem__) if any(known.values()) else (numbered or cuts)[-1]
-    if len(stems) > 1 or (stated and known[cut]) or cut in (cuts[0], *numbered):
+    cut = max(cuts, key=evidence.__getitem__)
+    if not any(evidence[cut]):
+        cut = (numbered or cuts)[-1]
+    if len(stems) > 1 or evidence[cut][0] or cut in (cuts[0], *numbered):
         return {stem: (stem[cut:], "") for stem in stems}
     longer = sample[cuts[cuts.index(cut) - 1] :]
     doubt = f"The file's name could make this the work of “{sample[cut:]}” or of “{longer}”."

@@ -1,6 +1,7 @@
 """The class list: an LMS's own export, or any table with a column of ids or names."""
 
 import re
+import unicodedata
 from pathlib import Path
 
 from oddslab.grading.intake.lms import Roster, Row
@@ -26,6 +27,7 @@ _LAST_NAMES = ("lastname", "surname", "familyname", "last")
 WHO = frozenset({*_IDS, *_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES})
 
 _NO_VALUE = {"n/a", "na", "#n/a", "null", "none", "nan"}
+_REMARK = re.compile(r"(\S+\s+){3}|.*:\s")
 
 
 def read_roster(path: Path) -> Roster:
@@ -76,7 +78,7 @@ def _row(cells: tuple[str, ...], headings: list[str], where: str) -> Row | None:
     if any(re.search(r"[\r\n].*[,;\t]", cell) for _, cell in who):
         raise IntakeError(f"{where} opens a quotation mark that it doesn't close.")
     first = next(filter(None, cells), "")
-    is_remark = sum(map(bool, cells)) == 1 < len(WHO & set(headings)) and len(first.split()) > 3
+    is_remark = sum(map(bool, cells)) == 1 < len(WHO & set(headings)) and _REMARK.match(first)
     is_total = re.fullmatch(r"(?i)(grand |sub)?totals?\b.*|#\s.*", first)
     if is_remark or is_total or all(letters(cell) == heading for heading, cell in who):
         return None
@@ -91,12 +93,12 @@ def _row(cells: tuple[str, ...], headings: list[str], where: str) -> Row | None:
                 f"{where} has the id “{value}”: a spreadsheet has rounded a long number. Export "
                 "the roster again and use it unopened, or format that column as text."
             )
-    return Row(" ".join(name.split()), tuple(ids), cells=cells) if ids or name else None
+    return Row(" ".join(name.split()), tuple(ids), cells=cells) if ids or words(name) else None
 
 
 def _unwrapped(cell: str) -> str:
     """Strip invisible marks, and the ="…" and '… that keep it as text in a spreadsheet."""
-    cell = cell.strip("\ufeff\u200b\x1a")
+    cell = unicodedata.normalize("NFC", cell).strip("\ufeff\u200b\x1a")
     if cell.startswith('="') and cell.endswith('"'):
         return cell[2:-1]
     return cell[1:] if re.match(r"'[\d=+@-]", cell) else cell

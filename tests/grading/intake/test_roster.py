@@ -59,6 +59,8 @@ SAVES = {
     "empty first column": lambda rows: as_csv([["", *row] for row in rows]),
     "title": lambda rows: as_csv([["Epidemiology 101, spring"], ["Name", "Class A"], [], *rows]),
     "total": lambda rows: as_csv([*rows, ["Total", "2"]]),
+    "source": lambda rows: as_csv([*rows, ["Source: registry"], ["---"]]),
+    "accents apart": lambda rows: as_csv(rows).replace("é".encode(), "e\u0301".encode()),
     "repeated row": lambda rows: as_csv([*rows, rows[0], rows[-1]]),
     "spaces": lambda rows: as_csv([[f" {cell}\xa0" for cell in row] for row in rows]),
     "protected zeros": lambda rows: as_csv(rows).replace(b"00123", b'="00123"'),
