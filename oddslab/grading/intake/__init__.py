@@ -15,31 +15,3 @@ from oddslab.grading.intake.roster import read_roster
 from oddslab.grading.intake.systems import feedback_upload
 from oddslab.grading.intake.tables import write_csv
 from oddslab.grading.intake.text import IntakeError, known_ids, quoted, safe_name, with_hash, words
-
-__all__ = [
-    "PLAIN",
-    "Cell",
-    "Download",
-    "FeedbackUpload",
-    "ImportFile",
-    "IntakeError",
-    "Matches",
-    "Notebook",
-    "Roster",
-    "Row",
-    "Submission",
-    "Unreadable",
-    "feedback_upload",
-    "import_file",
-    "known_ids",
-    "match_roster",
-    "quoted",
-    "read_collected",
-    "read_download",
-    "read_notebook",
-    "read_roster",
-    "safe_name",
-    "with_hash",
-    "words",
-    "write_csv",
-]
