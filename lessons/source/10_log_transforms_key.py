@@ -1,6 +1,14 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
+HINTS = {
+    "log_plot": [
+        'The first is `sns.lineplot(beetles, x="deposit", y="log_odds", hue="insecticide")`.',
+        'On the next lines, use `plt.xlabel("...")` and `plt.ylabel("...")` with your own words.',
+        'End it with `plt.show()`. Then copy those lines, and change to `x="log_deposit"`.',
+    ]
+}
+
 
 def questions():
     logged = ol.fit(
@@ -17,6 +25,10 @@ def questions():
         return ask.odds_ratio(ask.compare(logged, "deposit", a, b, at={"insecticide": spray}))
 
     deeper, faster = (ask.compare(breaths, name, 1.1, 1) for name in ("volume_l", "rate_l_per_s"))
+    in_decilitres = ol.load("vasoconstriction").eval("volume = 10 * volume_l")
+    product = ol.fit(
+        "vasoconstriction ~ volume * rate", in_decilitres.eval("rate = 10 * rate_l_per_s")
+    )
     no_products = logged.refit("insecticide + log(deposit)")
 
     return {
@@ -34,7 +46,7 @@ def questions():
         ),
         "two_to_three": dose("g-BHC", 3, 2).but(
             hints=[
-                "3 mg is what multiple of 2 mg? That is k.",
+                "What must you multiply 2 mg by, to get 3 mg? That number is k.",
                 "Raise k to the power of the slope. In Python, a power is `**`.",
             ]
         ),
@@ -50,21 +62,83 @@ def questions():
                 "More than 7.15": "log-grows-with-start",
                 "Exactly 7.15": "log-same-amount-same-or",
                 "Less than 7.15": ask.RIGHT,
+                "We can't tell without the intercept": (
+                    "expected the odds ratio to need the intercept",
+                    "Both beetles have the same intercept, so it cancels when you subtract.",
+                ),
             },
             hints=["The odds ratio depends only on k.", "What is k for 2 to 4? And for 4 to 6?"],
             working="From 4 to 6 is a factor of 1.5, which is less than a doubling.",
+        ),
+        "relief_sentence": ask.Sentence(
+            "When the dose is {change}, the {measure} of pain relief rise by adding 0.83. "
+            "The study's design supports a claim of {claim}.",
+            {
+                "change": ask.words(
+                    {
+                        "doubled": ask.RIGHT,
+                        "raised by 1 mg": "log-say-amount",
+                        "multiplied by ten": (
+                            "used the wrong multiplier",
+                            "Multiplying the dose by k adds 1.2 × log(k). Which k gives 0.83?",
+                        ),
+                    }
+                ),
+                "measure": ask.words({"log-odds": ask.RIGHT, "odds": "say-increase-by"}),
+                "claim": ask.words(
+                    {"cause and effect": ask.RIGHT, "association only": "say-too-timid"}
+                ),
+            },
+            hints=[
+                "Calculate `1.2 * np.log(k)` for k = 2, and for k = 10.",
+                "Did you exponentiate to get 0.83? And what decided each patient's dose?",
+            ],
+            working="A doubling adds 1.2 × log(2) = 0.83 to the log-odds. So it multiplies the "
+            "odds by exp(0.83) = 2.3. The doses were chosen at random, so this is an effect.",
         ),
         "mixture_at_5": ask.odds_ratio(
             ask.compare(logged, "insecticide", "both", "g-BHC", at={"deposit": 5})
         ).but(
             hints=[
-                "Use the formula above, with a deposit of 5.",
+                "Two coefficients are left: the mixture's main effect and its product term.",
                 "The product term's coefficient multiplies `np.log(5)`. "
                 "Add the main effect, and exponentiate.",
             ]
         ),
         "product_statistic": ask.interaction_statistic(logged).also(
             {"int-smaller-deviance": no_products.deviance}
+        ),
+        "fading_meaning": ask.Choice(
+            {
+                "They show that there is none": "int-absent",
+                "There may be one, but it must be too small to matter": (
+                    "took a large p-value to mean a small interaction",
+                    "Read the upper limit. Would that be a small change in an odds ratio?",
+                ),
+                "They show that the odds ratio grows with the dose": "int-evidence-misread",
+                "There may be none, or there may be a large one": ask.RIGHT,
+            },
+            hints=[
+                "With no interaction, the ratio of odds ratios is 1. Is 1 inside the interval?",
+                "Now read the upper limit. Have the data excluded a large interaction?",
+            ],
+            working="The interval includes 1, so the data fit no interaction. It also includes 3, "
+            "which would triple the odds ratio with each doubling. p = 0.18 can't tell us which.",
+        ),
+        "larger_breath_or": ask.odds_ratio(
+            ask.compare(product, "volume", 13, 10, at={"rate": 20})
+        ).but(
+            hints=[
+                "First find the slope for volume when the rate is 20.",
+                "It is the coefficient of `volume`, plus 20 times that of `volume:rate`.",
+                "That slope is for 1 dl. Multiply it by 3, and then exponentiate.",
+            ]
+        ),
+        "smaller_or": ask.odds_ratio(ask.compare(breaths, "volume_l", 0.8, 1)).but(
+            hints=[
+                "Start from 100, and take away 20%. What has 100 been multiplied by? That is k.",
+                'Raise k to the power of `fits["Logged"].params["np.log(volume)"]`.',
+            ]
         ),
         "faster_or": ask.odds_ratio(faster)
         .also({"other-row": deeper.odds_ratio})
@@ -85,20 +159,21 @@ def questions():
         "in_litres": ask.Choice(
             {
                 "The intercept, but not the slopes": ask.RIGHT,
-                "The slopes, but not the intercept": "log-units-change-slope",
-                "Neither the intercept nor the slopes": "log-units-change-nothing",
+                "Only the slopes": "log-units-change-slope",
+                "Nothing at all": "log-units-change-nothing",
             },
             hints=[
                 "log(10x) = log(10) + log(x).",
                 "So new units add a constant to the column. What did centring do, in lesson 7?",
             ],
-            working="New units add a constant to each log, and the intercept absorbs it.",
+            working="New units add the same number to every log. As with centring, that changes "
+            "the intercept, but not the slopes.",
         ),
         "sniff_report": ask.Choice(
             {
-                "The product model's figure, since its AIC is the lowest": "aic-small-gap",
-                "The mean of the three figures, since all three fit well": "log-extrapolation",
-                "No figure, since none of the breaths was like this one": ask.RIGHT,
+                "The product model's number, because its AIC is lowest": "aic-small-gap",
+                "The mean of the three, because all fit well": "log-extrapolation",
+                "No number, because we can't tell from these data": ask.RIGHT,
             },
             hints=[
                 "How far apart are the three AICs, and how far apart the three probabilities?",
