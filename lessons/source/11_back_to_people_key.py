@@ -7,6 +7,13 @@ import oddslab as ol
 from oddslab.tutor import kinds as ask
 
 FROM_ZERO = ("took the higher score for the size of the step", "How far apart are the two scores?")
+HINTS = {
+    "score_plot": [
+        'Start with `sns.pointplot(banded, x="band", y="pancreatitis", hue="arm")`.',
+        "The vertical lines are intervals. To hide them, add `errorbar=None` inside the brackets.",
+        'On the next lines, use `plt.xlabel("...")` and `plt.ylabel("...")` with your own words.',
+    ]
+}
 
 
 def questions():
@@ -32,12 +39,12 @@ def questions():
         "why_guess": ask.Choice(
             {
                 "Severity confounds the overall comparison": "change-means-confounding",
-                "The drug's odds ratio depends on severity": "change-means-interaction",
+                "The drug's odds ratio may differ between the halves": "change-means-interaction",
                 "The trial is too small for the two to agree": "change-means-chance",
-                "Odds ratios don't average when groups are mixed": ask.RIGHT,
+                "An overall odds ratio is not an average of those in the halves": ask.RIGHT,
             },
             hints=[
-                "Try to rule each one out from the table.",
+                "Check each option against the table. Which of them can't be true?",
                 "Does either arm have more severe patients? Would larger counts change any ratio?",
             ],
             working="The arms have the same mix, the halves have the same odds ratio, and a larger "
@@ -45,16 +52,20 @@ def questions():
         ),
         "stronger_guess": ask.Choice(
             {
-                "Exactly 4, as in each half": "conditional-for-marginal",
-                "Nearer to 1 than 3.45 is": ask.RIGHT,
-                "Further from 1 than 4 is": "marginal-further-out",
+                "Exactly 4": "conditional-for-marginal",
+                "Between 1 and 3.45": ask.RIGHT,
+                "More than 4": "marginal-further-out",
+                "It could be above 4 or below 4": (
+                    "expected the direction to be unknown",
+                    "The arms are balanced. In the first trial, which way did the odds ratio move?",
+                ),
             },
             hints=[
                 "Try 2% recovering among the severe on placebo, and 92% among the mild.",
                 "Multiply each group's odds by 4. How many more people recover in all?",
             ],
-            working="Most patients' outcomes are now nearly settled, so the drug changes few of "
-            "them. The two arms' overall risks move closer together.",
+            working="Most severe patients stay ill with either treatment, and most mild patients "
+            "recover with either. So the two arms' overall risks are closer together.",
         ),
         "mixed_or": ask.marginal_odds_ratio(ask.mixed_population(6, [0.1, 0.7], [300, 100])).but(
             hints=[
@@ -65,18 +76,23 @@ def questions():
         ),
         "two_papers": ask.Choice(
             {
-                "Drug B does more, since its odds ratio is larger": "compare-across-models",
-                "Drug A's figure is confounded, and so too small": "change-means-confounding",
-                "The two drugs might well be equally effective": ask.RIGHT,
+                "Drug B is more effective": "compare-across-models",
+                "Drug A's odds ratio is confounded, and too small": "change-means-confounding",
+                "The two drugs might be equally effective": ask.RIGHT,
             },
             hints=[
                 "Which of the two odds ratios is marginal, and which is conditional?",
-                "What would adjusting for five strong predictors do to drug A's figure?",
+                "What would adjusting for five strong predictors do to drug A's odds ratio?",
             ],
             working="Adjusting for strong predictors moves a trial's odds ratio away from 1. "
-            "One drug could give both figures.",
+            "One drug could give both numbers.",
         ),
-        "drug_risk": ask.standardised_risk(everyone),
+        "drug_risk": ask.standardised_risk(everyone).but(
+            hints=[
+                'Step 1 is `trial.assign(arm="Indomethacin")`. Give that copy a name.',
+                "Give the copy to `model.predict`, and put `.mean()` after the closing bracket.",
+            ]
+        ),
         "trial_marginal_or": ask.marginal_odds_ratio(everyone),
         "unit_difference": ask.standardised_difference(clinic)
         .also({name: people.difference for name, people in misread.items()})
@@ -96,6 +112,29 @@ def questions():
         ),
         "ratio_interval": poisson.also({"crude-for-adjusted": crude.right}),
         "factory_reri": ask.excess_risk(0.18, 0.05, 0.08, 0.02),
+        "benefit_reading": ask.Choice(
+            {
+                "It prevents more at a score of 4": (
+                    "read the estimate without its interval",
+                    "The estimate is above 0. Is the whole interval above 0?",
+                ),
+                "It could prevent more at either score": ask.RIGHT,
+                "It prevents the same number at both scores": (
+                    "took an interval that includes 0 to show no difference",
+                    "0 is one value in the interval. What would its upper limit mean?",
+                ),
+                "It may prevent none, because the interval includes 0": (
+                    "read this row as the drug's effect",
+                    "The row compares the drug's effects at two scores. What does 0 mean here?",
+                ),
+            },
+            hints=[
+                "This row is a difference. Which value would mean the same benefit at both scores?",
+                "What would a negative value mean? Does the interval include any?",
+            ],
+            working="The interval includes negative and positive values. A trial that is large "
+            "enough to find an effect is often too small to show how that effect varies.",
+        ),
         "needed": ask.number_needed_to_treat(0.15, 0.24),
         "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)).also(
             {FROM_ZERO: ask.compare(model, "risk_score", 4, 0).odds_ratio}
