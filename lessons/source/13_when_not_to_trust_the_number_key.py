@@ -8,6 +8,13 @@ MISSED = {
     1: [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 8, 9, 10, 12, 13, 15, 17],
 }
 MOVED = "Write out the new table. Does it still have 13 tumours with new vessels, and 66 without?"
+HINTS = {
+    "curves_plot": [
+        'For the dots, use `plt.scatter(observed["age"], observed["obese"], label="Data")`.',
+        "Write the `plt.plot` line three times, each with a different model and label.",
+        'End with `plt.legend()`, `plt.xlabel("...")` and `plt.ylabel("...")`.',
+    ]
+}
 
 
 def questions():
@@ -41,12 +48,35 @@ def questions():
                 "It would stay close to where it is now": "separation-settles",
                 "It would keep growing, with no limit": ask.RIGHT,
                 "It would fall back to a sensible value": "separation-settles",
+                "It could go up or down, by chance": (
+                    "expected the fitting to be random",
+                    "Each step moves towards the table's own odds ratio. Try to calculate that.",
+                ),
             },
             hints=[
-                "With one binary predictor, the model aims at the table's own odds ratio.",
+                "With one binary predictor, the model tries to match the table's odds ratio.",
                 "What are the odds of a high grade in the top row?",
             ],
             working="The odds in the top row are 13 / 0. No finite odds ratio is large enough.",
+        ),
+        "vessels_sentence": ask.Sentence(
+            "Compared with {reference}, tumours with new vessels had 3.88 times the {measure} of "
+            "a high grade.",
+            {
+                "reference": ask.words(
+                    {
+                        "tumours without new vessels": ask.RIGHT,
+                        "all the tumours in the study": "say-wrong-reference",
+                    }
+                ),
+                "measure": ask.words({"prevalence": ask.RIGHT, "odds": "say-odds-for-risk"}),
+            },
+            hints=[
+                "Find the share with a high grade in each row, and among all 79 tumours.",
+                "Now try to find the odds in the top row. What goes wrong?",
+            ],
+            working="(13 / 13) / (17 / 66) = 3.88. The odds in the top row are 13 / 0, so the "
+            "table has no odds ratio.",
         ),
         "moved_or": ask.table_odds_ratio(ask.Group(12, 13), ask.Group(17, 66)).also(
             {
@@ -72,10 +102,10 @@ def questions():
         ),
         "what_to_write": ask.Choice(
             {
-                "New vessels go with about 76 times the odds, give or take a little": "ci-sparse",
-                "The p-value was 0.71, so we can't say that there is any link": "separation-wald",
+                "With new vessels, the odds are very close to 76 times as large": "ci-sparse",
+                "The p-value was 0.71, so we can't say that there is a link": "separation-wald",
                 "New vessels could not be modelled, so we left them out": "separation-drop",
-                "New vessels go with much higher odds, but we can't say how much": ask.RIGHT,
+                "With new vessels, the odds are much higher, but we can't say how much": ask.RIGHT,
             },
             hints=[
                 "Read both ends of the interval from `firth_model`.",
@@ -89,9 +119,10 @@ def questions():
         ),
         "spline_row": ask.Choice(
             {
-                "Nobody: the four terms have a meaning only together": ask.RIGHT,
+                "Nobody: it has no meaning alone": ask.RIGHT,
                 "Two young adults whose ages are one year apart": "spline-term-as-or",
                 "The youngest quarter of the adults with all the rest": "spline-term-as-or",
+                "Two ages, which depend on where the knots are": "spline-term-as-or",
             },
             hints=[
                 "An exponentiated coefficient compares two people who differ in that column alone.",
@@ -117,6 +148,23 @@ def questions():
         ),
         "clinic_limits": ask.clustered_interval(
             ask.compare(robust, "reminder", 1, 0), arms[1], arms[0]
+        ),
+        "more_patients": ask.Choice(
+            {
+                "Record 50 patients at each clinic": "cluster-ignored",
+                "Put them all in one new clinic": (
+                    "added many patients, but only one cluster",
+                    "Patients at one clinic are partly like copies. What is new about this plan?",
+                ),
+                "Either of those, because the width depends only on the total": "cluster-ignored",
+                "Add 40 new clinics, with 25 patients each": ask.RIGHT,
+            },
+            hints=[
+                "The interval is wide mainly because clinics differ from each other.",
+                "Which plan tells you most about other clinics?",
+            ],
+            working="More patients at the same clinic are partly copies of those you have. A new "
+            "clinic is independent evidence, so more clinics help most.",
         ),
         "paper_se": ask.standard_error_from_interval(12, 1.5, 96),
         "reminded_risk": ask.risk_after(0.66, baseline_risk=0.6),
