@@ -1,6 +1,20 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
+PER_HUNDRED = "Write each risk as a number in every 100 births, and then subtract."
+HINTS = {
+    "forest_plot": [
+        'Start with `plt.hlines(ratios.index, ratios["lower"], ratios["upper"])`.',
+        'Add `plt.scatter(ratios["odds_ratio"], ratios.index)`. No association is at 1.',
+        'Use the last three rows of the table above, and end with `plt.xlabel("...")`.',
+    ],
+    "my_comment": [
+        "Is 1.60 added to the odds, or are the odds multiplied by it?",
+        'Say where the problem is, and why. Then write a sentence with "times the odds", '
+        "the ten years, and the interval.",
+    ],
+}
+
 
 def questions():
     formula = "low_birth_weight ~ smoker + mother_age + mother_weight_lb + race"
@@ -20,14 +34,14 @@ def questions():
     return {
         "plan": ask.Choice(
             {
-                "Adjust for whichever variables turn out to be significant": "plan-by-p-value",
+                "It depends: adjust for the variables that have small p-values": "plan-by-p-value",
                 "Adjust for age, weight, race and uterine irritability": "mediator-adjusted",
-                "Adjust for age, weight and race, whatever their p-values": ask.RIGHT,
-                "Adjust for nothing, so that every route is left open": "adjust-for-nothing",
+                "Adjust for age, weight and race": ask.RIGHT,
+                "Adjust for nothing, to keep all of the effect": "adjust-for-nothing",
             },
             hints=[
                 "Draw an arrow from each cause to its effect, as in lesson 8.",
-                "Which variables were settled before the pregnancy, and which could smoking alter?",
+                "Which variables were fixed before the pregnancy? Which could smoking change?",
             ],
             working="Age, weight and race are possible confounders, and irritability is a possible "
             "mediator. No p-value could have told you which is which.",
@@ -36,22 +50,27 @@ def questions():
         .also({"adjust-left-out": no_race.odds_ratio})
         .but(
             hints=[
-                "Use `smf.logit`, and join the four predictors with `+`.",
+                "The predictors are `smoker`, `mother_age`, `mother_weight_lb` and `race`.",
+                "Use `smf.logit`, and join them with `+`. The outcome is `low_birth_weight`.",
                 "Exponentiate the coefficient of `smoker[T.Yes]`.",
             ]
         ),
         "without_race": ask.Choice(
             {
-                "It falls, back towards the crude odds ratio": ask.RIGHT,
+                "It falls, and so it moves towards the crude odds ratio": ask.RIGHT,
                 "It stays just about where it is now": "confounding-ignored",
                 "It rises, further from the crude odds ratio": "confounding-direction",
+                "We can't tell the direction from this table": (
+                    "expected the direction to be unknown",
+                    "The table shows which mothers smoked most, and whether their risk was low.",
+                ),
             },
             hints=[
                 "Which group of mothers smoked most? Was their risk high or low?",
-                "Without race, the smokers are mostly from that group, and the others less so.",
+                "Without race in the model, the smokers include more mothers from that group.",
             ],
-            working="White mothers smoked most, and had the lowest risk. Mixing the groups "
-            "flatters the smokers, and hides part of the association.",
+            working="White mothers smoked most, and had the lowest risk. Without race, that makes "
+            "the smokers' risk look lower, and hides part of the association.",
         ),
         "paragraph": ask.results_paragraph(
             smoking,
@@ -66,6 +85,32 @@ def questions():
                 '`births.assign(smoker="Yes")` is a copy in which every mother smokes.',
                 "Give that to `adjusted.predict`, and take the mean. Then repeat for non-smokers.",
             ]
+        ),
+        "help_sentence": ask.Sentence(
+            "Compared with the others, women who got help had 0.51 times the {measure} of a low "
+            "birth weight. That is {points} fewer in every 100 births. The study's design "
+            "supports a claim of {claim}.",
+            {
+                "measure": ask.words({"odds": ask.RIGHT, "risk": "say-likely"}),
+                "points": ask.Numeric(
+                    100 * (75 - 45) / 250,
+                    {
+                        "proportion-for-percent": (75 - 45) / 250,
+                        ("gave the difference in 250 births", PER_HUNDRED): 75 - 45,
+                        ("gave the percentage by which the risk fell", PER_HUNDRED): 40,
+                    },
+                ),
+                "claim": ask.words(
+                    {"cause and effect": ask.RIGHT, "association only": "say-too-timid"}
+                ),
+            },
+            hints=[
+                "Find both risks and both odds. Which ratio is 0.51?",
+                "For `points`, subtract the risks and multiply by 100.",
+                "A lottery chooses at random. What does that allow you to claim?",
+            ],
+            working="The risks are 18% and 30%. Their ratio is 0.60, and their difference is 12 "
+            "in 100. The odds ratio is 0.51. A lottery is randomisation, so this is an effect.",
         ),
         "verdicts": ask.referee_manuscript(faults).but(
             working="A: they measured tablet use. C is true, and claims no more. D reads an odds "
@@ -86,20 +131,24 @@ def questions():
                 "On call": (0.57, 0.09, 2.15),
                 "Age, per 10 years": (1.60, 1.38, 1.86),
             }
+        ).but(
+            working="For on call, 0.57 / 0.09 is about 6, but 2.15 / 0.57 is about 4. It is really "
+            "a profile interval. That is the better method with so few events, but the paper "
+            "must say which method it used."
         ),
         "figure_fix": ask.Choice(
             {
-                "Nothing, since it agrees with the table": "plot-linear-axis",
+                "Nothing": "plot-linear-axis",
                 "Move the dotted line from 1 to 0": "plot-null-zero",
-                "Drop the row whose interval crosses 1": "plot-only-significant",
+                "Remove the row that crosses 1": "plot-only-significant",
                 "Put the odds ratios on a log axis": ask.RIGHT,
             },
             hints=[
                 "Where would half the odds be drawn, and where would double the odds?",
-                "The on-call interval spans more than a twentyfold range, and the night one about "
-                "twofold. Do they look that different?",
+                "For on call, the upper limit is over 20 times the lower. For nights, it is about "
+                "2 times. Do the two intervals look that different?",
             ],
-            working="A linear axis squeezes every reduction between 0 and 1. It makes the on-call "
+            working="This axis has little room for odds ratios below 1. It makes the on-call "
             "estimate look nearly as precise as the night one, when it is far less so.",
         ),
         "missing_staff": ask.Numeric(
