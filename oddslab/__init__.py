@@ -23,7 +23,7 @@ _ANALYSIS = {
 }
 _HOMES = {
     **{name: (module, name) for module, names in _ANALYSIS.items() for name in names},
-    "course_map": ("tutor.lesson", "course_map"),
+    "course_map": ("tutor.course_map", "course_map"),
     "homework": ("tutor.homework", "Homework"),
     "lesson": ("tutor.lesson", "Lesson"),
     "plot": ("display.plot", ""),

@@ -1,5 +1,6 @@
 """Build a homework's nbgrader source from its master and key."""
 
+import math
 import re
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from oddslab.authoring.tasks import COLLAPSED, Task, read_parts, to_notebook
 from oddslab.tutor import handout
 from oddslab.tutor.keys import Key, Questions
 from oddslab.tutor.masters import BEGIN, END, BrokenMasterError
-from oddslab.tutor.questions import Question, Written
+from oddslab.tutor.questions import Numeric, Question, Written
 
 _BLANK_ID = re.compile(r"""student_id = *(""|'')(\s*#.*)*\s*""")
 
@@ -22,7 +23,7 @@ def build_homework(
     """The nbgrader source. `folder` holds any CSV that the key's samples name."""
     questions = key.questions_for("", seed, folder)
     parts = list(read_parts(master, questions))
-    numbers = {p.name: p.number for p in parts if isinstance(p, Task) and p.question}
+    numbers = {p.name: p.number for p in parts if isinstance(p, Task)}
     cells = []
     for part in parts:
         if isinstance(part, Task):
@@ -34,6 +35,10 @@ def build_homework(
             cells.append(part)
     if not any(cell.source.startswith("student_id =") for cell in cells):
         raise BrokenMasterError(f'{master} needs a code cell that holds: student_id = ""')
+    setup = [handout.grade_id(cell) for cell in cells].index(handout.SETUP)
+    for cell in cells[setup + 1 :]:
+        if cell.cell_type == "code":
+            cell.metadata["tags"] = ["raises-exception"]  # So Run All goes on to the checklist.
     cells.append(new_markdown_cell(_BEFORE_HANDING_IN))
     cells.append(_for_nbgrader(new_code_cell(handout.SUMMARY_SOURCE), handout.SUMMARY))
     notebook = to_notebook(with_install_step(cells, site_address))
@@ -59,8 +64,24 @@ def _setup_cell(
 ) -> NotebookNode:
     samples = {label: sample.settings for label, sample in key.samples.items()}
     forms = {label: q.form for label, q in questions.items() if isinstance(q, Question)}
-    source = handout.setup_source(name, seed, samples, samples=samples, forms=forms)
+    source = handout.setup_source(
+        name,
+        seed,
+        samples,
+        samples=samples,
+        forms=forms,
+        numbers=numbers,
+        written=[label for label, q in questions.items() if isinstance(q, Written)],
+        ranges={label: ends for label, q in questions.items() if (ends := _range(q))},
+    )
     return _for_nbgrader(new_code_cell(source, metadata=COLLAPSED), handout.SETUP)
+
+
+def _range(question: Question | Written) -> list[float | None]:
+    """The least and greatest values that the kind of quantity can take, if it has either."""
+    ends = [question.within.low, question.within.high] if isinstance(question, Numeric) else []
+    limits = [end if math.isfinite(end) else None for end in ends]
+    return [] if limits == [None, None] else limits
 
 
 def _task_cells(task: Task) -> list[NotebookNode]:
@@ -96,8 +117,9 @@ def _for_nbgrader(
 
 _BEFORE_HANDING_IN = """## Before you hand in
 
-Choose **Kernel → Restart Kernel and Run All Cells**, read what the last cell says, and save.
-Your notebook will be marked by running it from top to bottom in just that way.
+Choose **Kernel → Restart Kernel and Run All Cells**. Your notebook will be marked by running it
+from top to bottom in just that way. Read the checklist that the last cell shows, save, and hand in
+the `.ipynb` file. **If no checklist appears, a cell above has failed:** scroll up to its red box.
 
 The checks in this notebook, and nbgrader's **Validate** button if you have one, test only that
 each answer is there and in the right form. They don't know whether it is right."""

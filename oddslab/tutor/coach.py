@@ -96,8 +96,8 @@ def code_block(code: str) -> str:
     return f"```python\n{code}\n```"
 
 
-def show_solution(code: str, working: str = "") -> None:
-    show("Worked solution", code_block(code), working, colour=BLUE)
+def show_solution(code: str, working: str, task: str = "") -> None:
+    show("Worked solution" + f" for {task}" * bool(task), code_block(code), working, colour=BLUE)
 
 
 def our_fault(error: Exception) -> Verdict:

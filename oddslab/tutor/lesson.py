@@ -1,11 +1,17 @@
-"""The tutor as a lesson's notebook sees it, and the map of the whole course."""
+"""The tutor as a lesson's notebook sees it."""
 
 import difflib
+import json
+import os
+import re
+from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 
 from IPython.display import display
 
 from oddslab.tutor import progress
+from oddslab.tutor.cell_errors import explain_errors
 from oddslab.tutor.coach import (
     Hints,
     code_block,
@@ -18,15 +24,23 @@ from oddslab.tutor.coach import (
 )
 from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import read_outline
-from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, show
-from oddslab.tutor.questions import Question
+from oddslab.tutor.mastery import standings
+from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, Notice, as_of_now, show, when_saved
+from oddslab.tutor.questions import Choice, Question
 from oddslab.tutor.syllabus import TOPICS, key_path, lesson_masters
+from oddslab.tutor.verdicts import Outcome
+
+# A prompt's number, and the name in the line that ends its task's cell in any edition.
+_NUMBERED_TASK = re.compile(
+    r'^\*\*Task (\d+)\.\*\*.*?^(?:lesson\.check|# When .{0,40}lesson\.solution)\("(\w+)"',
+    re.MULTILINE | re.DOTALL,
+)
 
 
 class Lesson:
     """Checks, hints, worked solutions and progress for one lesson. None of them raises.
 
-    A task is given by its name or its number. With neither, it is the one last tried.
+    A task is given by its name or its number. With neither, it is the one being worked on.
     """
 
     def __init__(self, number: int) -> None:
@@ -37,7 +51,8 @@ class Lesson:
         self._workspace = Path.cwd()
         self._outline = read_outline(masters[number])
         self._fault: BrokenKeyError | None = None
-        self._last_tried: str | None = None
+        self._numbers = _numbers_on_screen(self._outline.solutions)
+        self._outcomes: dict[str, Outcome] = {}  # In the order in which they were checked.
         try:
             key = load_key(key_path(masters[number]))
             questions, hints = key.questions(), dict(key.namespace.get("HINTS", {}))
@@ -49,6 +64,7 @@ class Lesson:
             name: Hints(hints.get(name, ()), f'lesson.solution("{name}")')
             for name in self._outline.solutions
         }
+        explain_errors({name: question.form for name, question in self._questions.items()})
 
     def __repr__(self) -> str:
         return self._outline.title
@@ -59,7 +75,7 @@ class Lesson:
             example = next(iter(self._questions))
             advice = f'Give the name first, in quotes: `lesson.check("{example}", {example})`.'
             show("△ Which task is this?", advice, colour=AMBER)
-        elif (task := self._find(name, "check")) in self._questions:
+        elif (task := self._find(name, "check(1, answer)")) in self._questions:
             self._check(task, answer)
         elif task:
             steps = hint_folds(self._hints[task].steps)
@@ -69,14 +85,16 @@ class Lesson:
 
     def hint(self, name: object = None) -> None:
         """Show one more hint each time."""
-        if task := self._find(name, "hint"):
-            self._hints[task].show_next(task)
+        if task := self._find(name, "hint(1)"):
+            self._hints[task].show_next(self._label(task).replace("`", ""))
 
     def solution(self, name: object = None) -> None:
         """Show the worked solution."""
-        if task := self._find(name, "solution"):
+        if task := self._find(name, "solution(1)"):
             working = self._questions[task].working if task in self._questions else ""
-            show_solution(self._outline.solutions[task], working)
+            show_solution(
+                self._outline.solutions[task], working, self._label(task).replace("`", "")
+            )
 
     def explore(self) -> None:
         """Show the lesson's interactive picture."""
@@ -85,46 +103,88 @@ class Lesson:
         show_explorer(TOPICS[self.number])
 
     def progress(self) -> None:
-        """Show which tasks are done. This is remembered in the notebook's folder."""
-        done = progress.solved(self._workspace, self.number)
-        left = [
-            f"{self._outline.label(name)} (`{name}`)"
-            for name in self._outline.solutions
-            if name in self._questions and name not in done
+        """Show which tasks are answered, and which skills known. The folder remembers both."""
+        done = progress.solved(self._workspace, self.number) & self._questions.keys()
+        missed = progress.missed_first(self._workspace, self.number) & done
+        tasks = [name for name in self._numbers if name in self._questions]
+        left = [self._label(name) for name in tasks if name not in done]
+        guessed = [self._label(n) for n in tasks if n in missed and self._is_choice(n)]
+        newer = len(self._questions.keys() - tasks)
+        skills = standings(progress.attempts(self._workspace)).values()
+        lines = [
+            f"Right at the first try: {len(done - missed)}." * bool(done),
+            f"Found after other choices, so not yet known: {', '.join(guessed)}." * bool(guessed),
+            f"Still to do: {', '.join(left)}." * bool(left),
+            f"The newer edition of this lesson has {newer} more." * bool(newer),
+            "To find out whether you know this lesson's skills, run "
+            f'`problem = ol.practice("{TOPICS[self.number]}")` in a new cell.',
+            "\n".join(f"- {s.skill.name}: {s}" for s in skills if s.skill.lesson == self.number),
+            as_of_now(),
         ]
-        total = len(self._questions)
-        show(
-            f"{total - len(left)} of {total} checked tasks done",
-            f"Still to do: {', '.join(left)}." if left else "",
-            f'For a fresh problem, run `problem = ol.practice("{TOPICS[self.number]}")`.',
-            colour=BLUE if left else GREEN,
-        )
+        title = f"{len(tasks) - len(left)} of {len(tasks)} checked tasks answered"
+        notice = Notice(title, "\n\n".join(filter(None, lines)), BLUE if left else GREEN)
+        saved = Notice("Run all the cells to see your progress", "It is kept safe.", GREY)
+        display(notice, metadata=when_saved(saved.bundle()))
 
     def _check(self, task: str, answer: object) -> None:
         question = self._questions[task]
         verdict = judge(question, answer)
-        show_verdict(question, answer, verdict, self._hints[task], lesson=self.number)
+        self._outcomes.pop(task, None)
+        self._outcomes[task] = verdict.outcome
+        note = ""
+        is_right_choice = verdict.outcome == Outcome.RIGHT and self._is_choice(task)
+        if is_right_choice and task in progress.missed_first(self._workspace, self.number):
+            note = (
+                "You tried another choice first, so make sure that you can say why this is right."
+            )
+        show_verdict(question, answer, verdict, self._hints[task], note, self.number)
         progress.record(self._workspace, self.number, task, verdict)
 
-    def _find(self, name: object, call: str) -> str:
+    def _is_choice(self, task: str) -> bool:
+        return isinstance(self._questions[task], Choice)
+
+    def _label(self, task: str) -> str:
+        return f"Task {self._numbers[task]} (`{task}`)" if task in self._numbers else f"`{task}`"
+
+    def _find(self, wanted: object, call: str) -> str:
+        """The task that is meant. If that isn't clear, this asks, and gives nothing."""
         if self._fault:
             show_our_fault(our_fault(self._fault))
-        elif isinstance(name, str) and name in self._hints:
-            return name
+            return ""
+        if wanted is None:
+            return self._current()
+        names = {name.lower(): name for name in self._hints}
+        names |= {str(number): name for name, number in self._numbers.items()}
+        text = str(wanted).strip().lower() if isinstance(wanted, str | int) else ""
+        if task := names.get(re.sub(r"^(?:task)? *(\d+)\.?$", r"\1", text).replace(" ", "_")):
+            return task
+        if close := difflib.get_close_matches(text, self._hints, n=1, cutoff=0.75):
+            advice = f'Did you mean `"{close[0]}"`?'
         else:
-            close = difflib.get_close_matches(str(name).lower(), self._hints, n=1, cutoff=0)
-            show(f"△ No task is called {name!r}", f'Did you mean `"{close[0]}"`?', colour=AMBER)
+            advice = f"Give its name in quotes, or its number: `lesson.{call}`. The tasks are: "
+            advice += ", ".join(map(self._label, self._numbers)) + "."
+        show("△ Which task is this?", advice, colour=AMBER)
         return ""
 
+    def _current(self) -> str:
+        """The task that was checked last, if it is unfinished, or else the first that is."""
+        tasks = [name for name in self._numbers if name in self._questions]
+        for name, outcome in list(self._outcomes.items())[-1:]:
+            ends_run_all = name == tasks[-1] and outcome == Outcome.NOT_ATTEMPTED
+            if outcome != Outcome.RIGHT and not ends_run_all:
+                return name
+        done = progress.solved(self._workspace, self.number)
+        return next((name for name in tasks if name not in done), tasks[-1])
 
-def course_map() -> None:
-    """Show every lesson, with a link and how much of it is done in this folder."""
-    rows = ["| Lesson | The question it answers | Tasks done |", "|:--|:--|:--|"]
-    for number, master in lesson_masters().items():
-        outline = read_outline(master)
-        checked = load_key(key_path(master)).questions().keys()
-        done = len(progress.solved(Path.cwd(), number) & checked)
-        tally = f"{done} of {len(checked)}" + " ✓" * (done == len(checked))
-        rows.append(f"| [{outline.title}]({master.stem}.ipynb) | {outline.opening} | {tally} |")
-    table = "\n".join(rows)
-    display({"text/markdown": table, "text/plain": table}, raw=True)
+
+def _numbers_on_screen(tasks: Collection[str]) -> dict[str, int]:
+    """Each task's number in the open notebook, which may be an earlier edition of the lesson."""
+    numbers: dict[str, int] = {}
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        cells = json.loads(Path(os.environ["JPY_SESSION_NAME"]).read_bytes())["cells"]
+        text = "\n".join("".join(cell["source"]) for cell in cells)
+        for number, name in _NUMBERED_TASK.findall(text):
+            numbers.setdefault(name, int(number))
+    if numbers and numbers.keys() <= set(tasks):
+        return numbers
+    return {name: number for number, name in enumerate(tasks, start=1)}

@@ -28,9 +28,6 @@ class Outline:
     opening: str
     solutions: dict[str, str]
 
-    def label(self, name: str) -> str:
-        return f"Task {list(self.solutions).index(name) + 1}"
-
 
 def read_master(path: Path) -> "NotebookNode":
     import jupytext  # Slow to import, and a student's homework never needs it.

@@ -1,6 +1,7 @@
 """What the tutor shows a learner: a coloured box in a notebook, and the same words elsewhere."""
 
-from collections.abc import Sequence
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 
@@ -31,6 +32,9 @@ class Notice:
         reread = f"\n\nRead again: {self.reread[0]}" if self.reread else ""
         return f"{self.title}\n{self.body.replace('**', '')}{reread}".strip()
 
+    def bundle(self) -> dict[str, str]:
+        return {"text/plain": repr(self), "text/html": self._repr_html_()}
+
     def _repr_html_(self) -> str:
         # A translucent tint under the theme's own text colour suits light and dark alike.
         style = (
@@ -45,6 +49,22 @@ class Notice:
             body += f"{_FOLD}{escape(label)}</summary>{_html(text)}"
         body += "</details>" * len(self.folds)
         return f'<div style="{style}"><strong>{escape(self.title)}</strong>{body}</div>'
+
+
+@dataclass(frozen=True, repr=False)
+class Page:
+    """Markdown of our own, which the notebook renders with its links and mathematics."""
+
+    text: str
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def bundle(self) -> dict[str, str]:
+        return {"text/plain": self.text, "text/markdown": self.text}
+
+    def _repr_markdown_(self) -> str:
+        return self.text
 
 
 _PARAGRAPH = '<p style="margin:.35em 0 0">'
@@ -68,3 +88,14 @@ def show(
     folds: Sequence[tuple[str, str]] = (),
 ) -> None:
     display(Notice(title, "\n\n".join(filter(None, paragraphs)), colour, reread, folds))
+
+
+def as_of_now() -> str:
+    """Dates a report of progress, which may be saved and read again long after."""
+    now = time.strftime("%d %B at %H:%M").lstrip("0")
+    return f"*This was your progress on {now}. Run the cell again to bring it up to date.*"
+
+
+def when_saved(bundle: Mapping[str, str]) -> dict[str, object]:
+    """An output's metadata, with which `oddslab start` saves this bundle in the output's place."""
+    return {"oddslab": {"when_saved": dict(bundle)}}

@@ -1,10 +1,16 @@
-"""A learner's own folder of lessons."""
+"""A learner's own folder of lessons, and the JupyterLab that opens on it."""
 
+import json
 import os
+import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from oddslab.content import LESSONS
+from oddslab.tutor.syllabus import editions_in
+
+START_PAGE = "00_start_here"
 
 
 def start(folder: Path, lab: bool) -> None:
@@ -19,23 +25,85 @@ def start(folder: Path, lab: bool) -> None:
             f"The lessons can't be copied to {folder} ({error.strerror}). Name another folder."
         )
     print(f"Your lessons are in {folder.resolve()} ({len(added)} added; none overwritten).")
+    if newer := [name for stem, name in added.items() if name != f"{stem}.ipynb"]:
+        print("These are newer editions. Each is beside your own notebook, which is unchanged:")
+        print(*(f"  {name}" for name in newer), sep="\n")
+        print("Work in either. Your progress counts in both, and the start page links to both.")
     if lab:
-        from jupyterlab.labapp import main
-
-        os.chdir(folder)
-        as_root = ["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
-        main(["--LabApp.default_url=/lab/tree/00_start_here.ipynb", *as_root])
+        _open_lab(folder)
 
 
-def fill_workspace(workspace: Path) -> list[str]:
-    """Copy in the notebooks that aren't there, and return their names. Nothing is overwritten."""
+def fill_workspace(workspace: Path) -> dict[str, str]:
+    """Copy in each notebook whose present edition isn't there. Nothing is overwritten.
+
+    Gives the name of each file that was added, by the stem of the notebook that it is a copy of.
+    """
     workspace.mkdir(parents=True, exist_ok=True)
-    added = []
+    names, missing = {}, []
     for notebook in sorted(LESSONS.glob("*.ipynb")):
-        try:
-            with (workspace / notebook.name).open("xb") as copy:
-                copy.write(notebook.read_bytes())
-        except FileExistsError:
-            continue
-        added.append(notebook.name)
-    return added
+        copies, edition = editions_in(workspace, notebook.stem), _edition(notebook)
+        current = [copy.name for copy in copies if _edition(copy) in (edition, None)]
+        names[notebook.stem] = current[-1] if current else _next_name(notebook.stem, copies)
+        missing += [] if current else [notebook]
+    for notebook in missing:
+        # A new copy's links lead to the newest editions too.
+        text = re.sub(
+            r"(?<=\]\()(\w+)\.ipynb",
+            lambda link: names.get(link[1], link[0]),
+            notebook.read_text(encoding="utf-8"),
+        )
+        _write_new(workspace / names[notebook.stem], text)
+    return {notebook.stem: names[notebook.stem] for notebook in missing}
+
+
+def _edition(notebook: Path) -> str | None:
+    """Empty for the first edition, which had no mark. None if the file is not a notebook."""
+    try:
+        return json.loads(notebook.read_bytes())["metadata"].get("oddslab", {}).get("edition", "")
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+def _next_name(stem: str, copies: list[Path]) -> str:
+    if not copies:
+        return f"{stem}.ipynb"
+    return f"{stem}_v{int(copies[-1].stem.removeprefix(stem).removeprefix('_v') or 1) + 1}.ipynb"
+
+
+def _write_new(path: Path, text: str) -> None:
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(text.encode())
+    except OSError:
+        path.unlink()  # Or half a notebook would be kept as the learner's own.
+        raise
+
+
+def _open_lab(workspace: Path) -> None:
+    from jupyterlab.labapp import LabApp
+    from traitlets.config import Config
+
+    print("To stop JupyterLab, save your work, and then press Ctrl-C twice here.", flush=True)
+    os.chdir(workspace)
+    config = Config()
+    config.LabApp.default_url = f"/lab/tree/{editions_in(Path(), START_PAGE)[-1].name}"
+    config.ServerApp.allow_root = True
+    config.ContentsManager.pre_save_hook = drop_live_outputs
+    # nbgrader's Validate button would tell a learner that an untouched lesson passes.
+    hidden = {"disabledExtensions": ["@jupyter/nbgrader"]}
+    config.ServerApp.tornado_settings = {"page_config_data": hidden}
+    LabApp.launch_instance([], config=config)
+
+
+def drop_live_outputs(model: dict[str, Any], **_: object) -> None:
+    """As a notebook is saved, replace each output that would be untrue when it is next opened."""
+    if model.get("type") != "notebook":
+        return
+    for cell in model.get("content", {}).get("cells", []):
+        for output in list(cell.get("outputs", [])):
+            saved = output.get("metadata", {}).get("oddslab", {}).get("when_saved")
+            if saved:
+                output.update(data=saved, metadata={})
+            elif saved is not None:
+                cell["outputs"].remove(output)

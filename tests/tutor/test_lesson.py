@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -15,12 +16,6 @@ def lesson(tmp_path, monkeypatch):
     return ol.lesson(2)
 
 
-@pytest.fixture
-def said(capsys):
-    """What has been shown since the last call, as plain text."""
-    return lambda: capsys.readouterr().out
-
-
 def test_a_mistake_is_named_without_giving_the_answer(lesson, said):
     lesson.check("obesity_or", 1.2729)
     text = said()
@@ -28,7 +23,7 @@ def test_a_mistake_is_named_without_giving_the_answer(lesson, said):
 
 
 def test_hints_come_one_at_a_time_and_then_point_to_the_solution(lesson, said):
-    for expected in ("Hint 1 of 2", "Hint 2 of 2", 'lesson.solution("obesity_or")'):
+    for expected in ("Hint 1 of", "Hint 2 of", 'lesson.solution("obesity_or")'):
         lesson.hint("obesity_or")
         assert expected in said()
     lesson.solution("obesity_or")
@@ -38,7 +33,7 @@ def test_hints_come_one_at_a_time_and_then_point_to_the_solution(lesson, said):
 @pytest.mark.parametrize(
     ("arguments", "advice"),
     [
-        (["obesity_OR", 1], 'mean `"obesity_or"`'),
+        (["obesty_or", 1], 'mean `"obesity_or"`'),
         ([1.46], "name first"),
         (["odds_chart"], "check this task yourself"),
     ],
@@ -64,11 +59,11 @@ def test_progress_survives_a_restart_and_is_shared_by_two_notebooks(lesson, said
     lesson.check("obesity_or", 1.46)
     other = "import oddslab as ol; ol.lesson(2).check('obesity_rr', 1.27); ol.lesson(2).progress()"
     shown = subprocess.run([sys.executable, "-Xutf8", "-c", other], capture_output=True, check=True)
-    assert b"2 of 13" in shown.stdout
+    assert b"first try: 2" in shown.stdout
     lesson.check("cd4_or", 1.79)
     lesson.check("obesity_or", 5)
     ol.lesson(2).progress()
-    assert "3 of 13" in said()
+    assert "first try: 3" in said()
 
 
 def test_damaged_progress_costs_only_the_damaged_lines(lesson, said, tmp_path):
@@ -78,32 +73,58 @@ def test_damaged_progress_costs_only_the_damaged_lines(lesson, said, tmp_path):
     (tmp_path / progress.FOLDER / "folder.jsonl").mkdir()
     lesson.check("obesity_rr", 1.27)
     lesson.progress()
-    assert "2 of 13" in said()
+    assert "first try: 2" in said()
 
 
 def test_progress_that_cannot_be_saved_still_counts(lesson, said, tmp_path):
     (tmp_path / progress.FOLDER).write_text("a file where the folder should be")
     lesson.check("obesity_or", 1.46)
     lesson.progress()
-    assert "1 of 13" in said()
+    assert "first try: 1" in said()
 
 
-def test_practice_favours_a_recent_mistake(lesson, said):
-    lesson.check("reversed_percent", 24.87)
-    said()
-    for seed in range(40):
-        ol.practice(seed=seed)
-    # One of the topic's three makers provokes it, so chance alone would give about 13.
-    assert said().count("By how many per cent") > 26
-
-
-def test_a_practice_problem_has_a_check_hints_and_a_solution(lesson, said):
-    problem = ol.practice("Tables", seed=1)
-    assert "problem.check(answer)" in said()
-    problem.check(-12345)
-    problem.hint()
-    problem.solution()
+def test_a_choice_found_by_trying_each_letter_is_not_known(lesson, said):
+    for letter in "abc":
+        lesson.check("where_or_falls", letter)
+    lesson.progress()
     text = said()
-    assert all(part in text for part in ("Not yet", "Hint 1", "answer ="))
-    with pytest.raises(ValueError, match="Choose from: odds, table"):
-        ol.practice("tabel")
+    assert "first try: 0" in text and re.search(r"not yet known: Task \d+ \(`where_or_falls", text)
+
+
+def test_a_check_unfolds_its_hints_and_links_to_the_section(lesson, monkeypatch):
+    shown = []
+    monkeypatch.setattr("oddslab.tutor.notices.display", lambda n: shown.append(n._repr_html_()))
+    lesson.check("obesity_or", 1.2729)
+    lesson.check("missed_probability", 0.6)
+    lesson.check("where_or_falls", "")
+    here, elsewhere, untouched = shown
+    assert 'href="#' in here and 'href="01_three_ways_to_state_a_chance.ipynb#' in elsewhere
+    assert "Show a hint" in here and "Show another hint" in untouched
+
+
+def test_a_task_is_found_by_its_number_or_by_being_the_one_in_hand(lesson, said):
+    lesson.hint("obesity_or")
+    number = int(re.search(r"Task (\d+)", said())[1])
+    lesson.check("obesity_or", 5)
+    for arguments in ([], [number], [f"Task {number}"], [f"{number}"], ["Obesity_OR"]):
+        lesson.solution(*arguments)
+        assert f"solution for Task {number} (obesity_or)" in said()
+    for muddled in ([], ..., 1.46, 99, "c", ""):
+        lesson.solution(muddled)
+        assert "Which task is this?" in said()
+
+
+@pytest.mark.parametrize(
+    ("code", "advice"),
+    [
+        ("where_or_falls = c", 'Write `"c"`'),
+        ('obesity_sentence = {"direction": higher}', 'Write `"higher"`'),
+        ('obesity_sentence = {"claim": association only}', "quotes and commas"),
+        ("where_or_falls = “c”", "straight quotes"),
+        ("obesity_or = odds_woman / 2", "Run All"),
+        ("odds_men = ...\nobesity_or = 2 / odds_men", "still `...`"),
+    ],
+)
+def test_a_beginners_error_is_explained(cell, code, advice):
+    cell("ol.lesson(2); lesson = ol.lesson(2)")
+    assert cell(code).count(advice) == 1

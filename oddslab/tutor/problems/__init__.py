@@ -1,4 +1,4 @@
-"""Practice problems. Each topic's module lists, in `MAKERS`, functions that make one up."""
+"""Practice problems. Each function here makes one up, and `skills` says which skill it tests."""
 
 import random
 from collections.abc import Callable

@@ -162,6 +162,3 @@ def _confounded_strata(rng: random.Random) -> list[tuple[ask.Group, ask.Group]]:
             )
         )
     return strata
-
-
-MAKERS = [pool_two_tables, adjust_in_a_model, report_the_output, name_the_role]

@@ -148,13 +148,3 @@ def _fit_request(story: Story) -> str:
         f"Fit a logistic regression, and find the odds ratio of {story.outcome} for "
         f"{story.exposed} (`{story.exposure_column}` is Yes) against {story.unexposed}."
     )
-
-
-MAKERS = [
-    from_output,
-    name_the_intercept,
-    reversed_coding,
-    predict_the_output,
-    fit_rows,
-    fit_counts,
-]

@@ -58,6 +58,3 @@ def from_matched_pairs(rng: random.Random) -> Problem:
         "answer = pairs.loc[1, 0] / pairs.loc[0, 1]",
         pd.DataFrame(rows, columns=["case", "control"]),
     )
-
-
-MAKERS = [from_cases_and_controls, back_to_the_population, from_matched_pairs]

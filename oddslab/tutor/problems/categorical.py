@@ -124,6 +124,3 @@ def _printed_model(rng: random.Random) -> _Output:
         f"| Intercept | {intercept:.2f} | {shared:.3f} |\n{rows}\n"
     )
     return _Output(text, reference, first, second, intercept, slopes, errors, round(shared**2, 4))
-
-
-MAKERS = [two_rows, one_risk, error_of_a_difference, from_data]

@@ -122,12 +122,3 @@ def _line(rng: random.Random) -> _Line:
         intercept=rng.randint(-180, -50) / 100,
         slope=rng.choice([1, 1, -1]) * rng.randint(250, 700) / 10_000,
     )
-
-
-MAKERS = [
-    odds_ratio_from_slope,
-    interval_from_slope,
-    change_of_step,
-    risk_from_centred_model,
-    added_risk_from_data,
-]

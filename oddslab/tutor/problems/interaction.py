@@ -112,11 +112,3 @@ def _table(story: Story, modifier: str, heading: str, values: list[float]) -> st
     terms = ["Intercept", story.exposure_column, modifier, f"{story.exposure_column}:{modifier}"]
     rows = [f"| `{term}` | {value} |" for term, value in zip(terms, values, strict=True)]
     return "\n".join([f"| Term | {heading} |", "|:--|--:|", *rows])
-
-
-MAKERS = [
-    odds_ratio_from_output,
-    odds_ratio_in_subgroup,
-    standard_error_from_output,
-    odds_ratio_from_data,
-]

@@ -135,6 +135,3 @@ def _report(story: Story, slope: float, error: float) -> tuple[str, list[float]]
         f"A fictional paper gives an odds ratio of {ratio:.2f} for {story.outcome}, "
         f"{_pair(story)}, with a 95% Wald interval of {low:.2f} to {high:.2f}."
     ), figures
-
-
-MAKERS = [from_counts, from_output, from_a_paper, what_it_shows, two_methods]

@@ -93,12 +93,3 @@ def _opening(story: Story, logarithm: str = "natural log") -> str:
 
 def _slope(rng: random.Random) -> float:
     return rng.choice([1, 1, -1]) * rng.randint(55, 185) / 100
-
-
-MAKERS = [
-    odds_ratio_for_multiple,
-    odds_ratio_between_values,
-    interval_for_multiple,
-    change_of_multiple,
-    odds_ratio_from_data,
-]

@@ -69,6 +69,3 @@ def from_four_risks(rng: random.Random) -> Problem:
         f"both, first, second = np.array([{both}, {first}, {second}]) / {neither}\n"
         "answer = (both - 1) - (first - 1) - (second - 1)",
     )
-
-
-MAKERS = [from_two_strata, from_printed_model, from_four_risks]

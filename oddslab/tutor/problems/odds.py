@@ -80,6 +80,3 @@ def from_log_odds(rng: random.Random) -> Problem:
         question,
         f"odds = np.exp({log_odds})\nanswer = {formula}",
     )
-
-
-MAKERS = [from_counts, from_percentage, from_odds, from_log_odds]

@@ -74,6 +74,3 @@ def spot_the_other_method(rng: random.Random) -> Problem:
         question,
         f'answer = "{question.right_answer()}"',
     )
-
-
-MAKERS = [judge_a_sentence, check_the_crude_ratio, correct_times_as_likely, spot_the_other_method]

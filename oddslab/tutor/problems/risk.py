@@ -82,6 +82,3 @@ def _paper(story: Story, ratio: float, baseline: float) -> str:
 
 def _three_steps(ratio: float, baseline: float) -> str:
     return f"odds = {baseline} / (1 - {baseline}) * {ratio}\nrisk = odds / (1 + odds)"
-
-
-MAKERS = [new_risk, implied_comparison, needed_from_trial, needed_from_odds_ratio]

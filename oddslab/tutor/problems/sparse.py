@@ -76,6 +76,3 @@ def read_a_runaway_fit(rng: random.Random) -> Problem:
         question,
         f'answer = "{question.right_answer()}"',
     )
-
-
-MAKERS = [fill_an_empty_cell, compare_on_a_curve, undo_the_copies, read_a_runaway_fit]

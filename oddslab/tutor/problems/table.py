@@ -66,6 +66,3 @@ def _counts(story: Story, first: ask.Group, second: ask.Group, rng: random.Rando
     ]
     rng.shuffle(groups)  # So that the order of the question has to be read.
     return f"A fictional study found {story.outcome} in {' and in '.join(groups)}."
-
-
-MAKERS = [from_counts, from_rows, reversed_percentage]
