@@ -78,7 +78,13 @@ def questions():
             ]
         ),
         "hospital_mh": ask.mantel_haenszel(HOSPITAL),
-        "school_or": school_or.also({"other-row": some_college.odds_ratio, COPIED_CRUDE: 0.57}),
+        "school_or": school_or.also({"other-row": some_college.odds_ratio, COPIED_CRUDE: 0.57}).but(
+            hints=[
+                "Both adults have the same age, so the term for age cancels when you subtract.",
+                'What is left is `adjusted_model.params["education[T.High school or GED]"]`.',
+                "That is a difference in log-odds. Put it inside `np.exp`.",
+            ]
+        ),
         "chd_or": ask.odds_ratio(
             ask.compare(heart, "education", "High school or GED", "Some high school")
         )

@@ -3,9 +3,10 @@ from oddslab.tutor import kinds as ask
 
 HINTS = {
     "log_plot": [
-        'The first is `sns.lineplot(beetles, x="deposit", y="log_odds", hue="insecticide")`.',
-        'On the next lines, use `plt.xlabel("...")` and `plt.ylabel("...")` with your own words.',
-        'End it with `plt.show()`. Then copy those lines, and change to `x="log_deposit"`.',
+        'Make the column with `beetles["log_deposit"] = np.log(beetles["deposit"])`.',
+        'The first plot is `sns.lineplot(beetles, x="deposit", y="log_odds", hue="insecticide")`.',
+        'Add `plt.xlabel("...")`, `plt.ylabel("...")` and `plt.show()`. Then copy those four '
+        'lines, and change to `x="log_deposit"`.',
     ]
 }
 

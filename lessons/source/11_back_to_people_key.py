@@ -41,7 +41,7 @@ def questions():
                 "Severity confounds the overall comparison": "change-means-confounding",
                 "The drug's odds ratio may differ between the halves": "change-means-interaction",
                 "The trial is too small for the two to agree": "change-means-chance",
-                "An overall odds ratio is not an average of those in the halves": ask.RIGHT,
+                "An overall odds ratio need not be an average of those in the halves": ask.RIGHT,
             },
             hints=[
                 "Check each option against the table. Which of them can't be true?",

@@ -12,7 +12,8 @@ OTHER_TABLE = ("used the first researcher's table", "Divide the town's well peop
 ANY_MISCARRIAGE = ("used the 0/1 column `miscarriage`", "Which column counts the miscarriages?")
 HINTS = {
     "alcohol_plot": [
-        "Start with `percentages.plot.bar()`.",
+        "Start with `percentages = 100 * by_alcohol / by_alcohol.sum()`.",
+        "Draw it with `percentages.plot.bar()`.",
         'On the next lines, use `plt.xlabel("...")` and `plt.ylabel("...")` with your own words.',
     ]
 }
