@@ -1,8 +1,8 @@
 """Run students' notebooks: each in a fresh, confined process, with every accident survived."""
 
-from oddslab.grading.runner.errors import ConfinementUnavailable, RunnerError
 from oddslab.grading.runner.limits import (
     ACCIDENTS,
+    CONTAINER_LIMITS,
     CRASHED,
     FLOODED,
     OUT_OF_MEMORY,
@@ -12,10 +12,12 @@ from oddslab.grading.runner.limits import (
     Limits,
 )
 from oddslab.grading.runner.outputs import SKIPPED, Output
-from oddslab.grading.runner.run import Runner
+from oddslab.grading.runner.run import ConfinementUnavailable, Runner
+from oddslab.grading.runner.session import RunnerError
 
 __all__ = [
     "ACCIDENTS",
+    "CONTAINER_LIMITS",
     "CRASHED",
     "FLOODED",
     "OUT_OF_MEMORY",

@@ -2,13 +2,20 @@
 
 import os
 import platform
+import socket
+import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
-import oddslab
+import psutil
+
 from oddslab import content
-from oddslab.grading.runner import landlock, linux, seccomp
+from oddslab.grading.runner import landlock, linux, seccomp, users
+from oddslab.grading.runner.scratch import clean_environment
 
 # Never the whole of a prefix: /usr/local/share holds nbgrader's exchange, and a virtual
 # environment may have been made in the home or course folder itself.
@@ -25,47 +32,83 @@ _SYSTEM = (
     "/proc/cpuinfo", "/proc/meminfo", "/proc/stat", "/sys/devices/system/cpu",
 )  # fmt: skip
 _BUNDLED_HOMEWORK = "oddslab/bundled/autograder"
+_TRIAL = f"from {__name__} import _try_out; _try_out()"
 
 
+@cache
 def obstacle() -> str | None:
-    """Why this system cannot confine a process, or None if it can."""
+    """Why Landlock and seccomp cannot confine a process here, or None if they just have."""
     if sys.platform != "linux":
         return f"confinement needs Linux, and this is {platform.system()}"
     if platform.machine() not in seccomp.PROCESSORS or sys.maxsize < 2**32:
         return f"confinement needs 64-bit Python on x86 or ARM, and this is {platform.machine()}"
-    if landlock.version() < landlock.OLDEST_USABLE:
+    if not landlock.works(signals=False):
         return (
             "confinement needs Linux 6.2 or later with Landlock switched on, "
             f"and this kernel ({platform.release()}) does not offer that"
         )
-    if not seccomp.is_available():
-        return "this Linux kernel has no seccomp filters"
-    return None
+    with tempfile.TemporaryDirectory(prefix="oddslab-") as name:
+        command, folder = [sys.executable, "-P", "-c", _TRIAL], Path(name)
+        trial = subprocess.run(
+            command, cwd=folder, env=clean_environment(folder), capture_output=True, check=False
+        )
+    cause = trial.stderr.decode(errors="replace").strip().rpartition("\n")[2] or "a crash"
+    return f"a trial of confinement failed ({cause})" if trial.returncode else None
+
+
+def _try_out() -> None:
+    if pid := os.fork():  # As the server does, which leaves any threads behind.
+        os._exit(os.waitpid(pid, 0)[1] != 0)
+    Confinement([], Path.cwd(), use_landlock=True, switch_user=False).enter(Path.cwd())
+    os._exit(0)
 
 
 class Confinement:
-    """Worked out once in the warm process, and entered by each fork."""
+    """Worked out once in the fork server, and entered by each fork."""
 
-    def __init__(self, hidden: list[Path]) -> None:
+    def __init__(
+        self, hidden: list[Path], scratches: Path, use_landlock: bool, switch_user: bool
+    ) -> None:
+        self._hidden, self._switch_user = hidden, switch_user
         readable = _readable()
-        self._rules = list(rules_for(readable, hidden, _bundled_homework(readable)))
-        self._landlock_governs_signals = landlock.version() >= landlock.GOVERNS_SIGNALS
-        self._filter = seccomp.build_filter(allow_signals=self._landlock_governs_signals)
+        homework = _bundled_homework(readable)
+        self._forbidden = [key for copy in homework for key in copy.glob("keys/*.py")]
+        self._forbidden += [Path("/")] if use_landlock else []
+        rules = rules_for(readable, [*hidden, scratches], homework)
+        self._rules = list(rules) if use_landlock else []
+        # Where Landlock cannot keep signals inside the submission, seccomp refuses them all.
+        self._signals = use_landlock and landlock.works(signals=True)
+        self._filter = seccomp.build_filter(allow_signals=self._signals)
 
     def enter(self, scratch: Path) -> None:
-        own = [
-            (str(scratch), landlock.WRITE_FOLDER),
-            (os.devnull, landlock.WRITE_FILE),
-            ("/proc/self", landlock.READ_FOLDER),
-        ]
+        """Confine this process for good. Raise if it can then reach too much, or too little."""
         if len(list(Path("/proc/self/task").iterdir())) > 1:
             raise RuntimeError("A library has started a thread, which would stay unconfined.")
+        if self._switch_user:
+            users.become_new_user(scratch, self._hidden)
         linux.give_up_privileges()
-        landlock.restrict(self._rules + own, signals=self._landlock_governs_signals)
+        if self._rules:
+            own = [
+                (str(scratch), landlock.WRITE_FOLDER),
+                (os.devnull, landlock.WRITE_FILE),
+                ("/proc/self", landlock.READ_FOLDER),
+            ]
+            landlock.restrict(self._rules + own, self._signals)
         seccomp.install(self._filter)
-        # A root without its powers may be unable to read a Python that belongs to someone else.
-        for needed in (oddslab.__file__, os.__file__, sys.modules["numpy"].__file__):
-            os.close(os.open(str(needed), os.O_RDONLY))
+        self._verify(scratch)
+
+    def _verify(self, scratch: Path) -> None:
+        # Landlock fails on some kinds of disk, and Python may be another user's private copy.
+        for needed in (__file__, os.__file__, psutil.__file__, content.DATASETS):
+            os.close(os.open(needed, os.O_RDONLY))
+        (scratch / "writable").mkdir()
+        (scratch / "writable").rmdir()
+        with suppress(PermissionError), socket.socket():
+            raise RuntimeError("The network is still within reach.")
+        for forbidden in self._forbidden:
+            with suppress(PermissionError):
+                os.close(os.open(forbidden, os.O_RDONLY))
+                raise RuntimeError(f"Students' code could read {forbidden}.")
 
 
 def rules_for(

@@ -2,7 +2,8 @@
 
 A cell that overruns is interrupted, as its author would have done, and keeps what it had made.
 If its process dies or has to be killed, the notebook starts again in a new one without that cell.
-So a notebook that has no accident pays nothing for the protection.
+So a notebook that has no accident pays nothing for the protection: only on a rerun is its use of
+memory, processes and files measured after every cell, to find the one at fault.
 """
 
 from collections.abc import Callable
@@ -41,6 +42,7 @@ class Execution:
         self._left_out: set[int] = set()
         self._crashed_once: set[int] = set()
         self._timed_out: set[int] = set()
+        self._is_rerun = False
         self._seconds_left = limits.notebook_seconds
 
     def outputs(self) -> list[list[Output]]:
@@ -51,6 +53,7 @@ class Execution:
                 watchdog = Watchdog(session, scratch, self._limits)
                 finished = self._run_from_the_top(session, watchdog)
             self._seconds_left -= watchdog.seconds + _SECONDS_CHARGED_FOR_A_RESTART
+            self._is_rerun = True
         self._check_runner()
         never_run = (
             "This cell was not run, because the cells above it used all of the notebook's "
@@ -74,9 +77,11 @@ class Execution:
             recorder.start_cell(index + 1)
             memory_before = watchdog.memory
             session.start_cell(source)
-            accident, survived = self._follow_cell(
-                session, watchdog, recorder, share * self._limits.cell_seconds
-            )
+            seconds = share * self._limits.cell_seconds
+            measure = self._is_rerun or index == len(self._sources) - 1
+            accident, survived = self._follow_cell(session, watchdog, recorder, seconds, measure)
+            if not (survived or self._is_rerun or accident in (TIMED_OUT, FLOODED, CRASHED)):
+                return False
             self._outputs[index] = self._explained(recorder.outputs, accident)
             memory_taken[index] = watchdog.memory - memory_before
             if accident == TIMED_OUT:
@@ -97,7 +102,12 @@ class Execution:
         return True
 
     def _follow_cell(
-        self, session: Session, watchdog: Watchdog, recorder: Recorder, seconds: float
+        self,
+        session: Session,
+        watchdog: Watchdog,
+        recorder: Recorder,
+        seconds: float,
+        measure: bool,
     ) -> tuple[str | None, bool]:
         """Wait for a cell to end. Return its accident, if any, and whether the session survived."""
         deadline = watchdog.seconds + seconds
@@ -112,7 +122,7 @@ class Execution:
             for kind, content in messages:
                 recorder.add(kind, content)
             done = any(kind == CELL_DONE for kind, _ in messages)
-            if (done or watchdog.is_due()) and (fatal := watchdog.look()):
+            if ((done and measure) or watchdog.is_due()) and (fatal := watchdog.look()):
                 return accident or fatal, False
             if done:
                 return accident, True

@@ -1,37 +1,24 @@
 """Ordinary Jupyter kernels, for systems that cannot fork safely. They are not confined."""
 
-from __future__ import annotations
-
 import json
 import queue
 import subprocess
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import psutil
+from jupyter_client import BlockingKernelClient, KernelManager
+from jupyter_client.kernelspec import KernelSpecManager
 
-from oddslab.grading.runner.errors import RunnerError
 from oddslab.grading.runner.scratch import clean_environment
-from oddslab.grading.runner.session import CELL_DONE, Message, Session
+from oddslab.grading.runner.session import CELL_DONE, SECONDS_TO_START, Message, RunnerError
 
-if TYPE_CHECKING:
-    from jupyter_client import BlockingKernelClient, KernelManager
-
-_SECONDS_TO_START = 600
-_PREPARE = (
-    "__import__('oddslab.grading.runner.unattended', fromlist=['prepare'])"
-    ".prepare(get_ipython(), figures={figures})"
-)
+_PREPARE = "__import__('importlib').import_module('{}.unattended').prepare(get_ipython(), {})"
 
 
 @contextmanager
-def kernel_session(scratch: Path, figures: bool, check: Callable[[], None]) -> Iterator[Session]:
-    from jupyter_client import KernelManager
-    from jupyter_client.kernelspec import KernelSpecManager
-
+def kernel_session(scratch: Path, figures: bool) -> Iterator["_Kernel"]:
     # With no folders to search, "python3" can only mean the interpreter that runs the grader.
     manager = KernelManager(
         kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])
@@ -51,7 +38,7 @@ def kernel_session(scratch: Path, figures: bool, check: Callable[[], None]) -> I
         stack.callback(client.stop_channels)
         kernel = _Kernel(manager, client)
         stack.callback(kernel.kill_children)
-        kernel.prepare(figures, check)
+        kernel.prepare(figures)
         yield kernel
 
 
@@ -62,25 +49,18 @@ class _Kernel:
         self.bytes_received = 0
         self.pid: int = manager.provisioner.pid  # type: ignore[union-attr]
 
-    def prepare(self, figures: bool, check: Callable[[], None]) -> None:
+    def prepare(self, figures: bool) -> None:
         try:
-            self._client.wait_for_ready(timeout=_SECONDS_TO_START)
-        except RuntimeError as error:
+            self._client.wait_for_ready(timeout=SECONDS_TO_START)
+            code = _PREPARE.format(__package__, figures)
+            reply = self._client.execute(code, silent=True, reply=True, timeout=SECONDS_TO_START)
+            if reply["content"]["status"] != "ok":
+                raise RuntimeError(reply["content"].get("evalue"))
+        except (RuntimeError, TimeoutError) as error:
             raise RunnerError(f"A Jupyter kernel would not start: {error}") from error
-        self._request = self._client.execute(_PREPARE.format(figures=figures), silent=True)
-        deadline = time.monotonic() + _SECONDS_TO_START
-        while self._manager.is_alive() and time.monotonic() < deadline:
-            check()
-            for kind, content in self.receive(0.1):
-                if kind == "error":
-                    raise RunnerError(f"A Jupyter kernel would not start: {content['evalue']}")
-                if kind == CELL_DONE:
-                    return
-        raise RunnerError("A Jupyter kernel stopped before it was given any of the notebook.")
 
     def start_cell(self, source: str) -> None:
         self.bytes_received = 0
-        source = source.encode("utf-8", "replace").decode("utf-8")
         self._request = self._client.execute(source, allow_stdin=False, stop_on_error=False)
 
     def receive(self, timeout: float) -> list[Message]:

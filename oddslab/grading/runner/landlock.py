@@ -6,17 +6,13 @@ from collections.abc import Iterable
 
 from oddslab.grading.runner.linux import call
 
-# The first versions that govern truncation (Linux 6.2) and signals (Linux 6.12).
-OLDEST_USABLE = 3
-GOVERNS_SIGNALS = 6
-
 _CREATE_RULESET, _ADD_RULE, _RESTRICT_SELF = 444, 445, 446
-_ASK_FOR_VERSION = _PATH_BENEATH = 1
+_PATH_BENEATH = 1
 _SCOPE_SIGNALS = 1 << 1
 
 _EXECUTE, _WRITE_FILE, _READ_FILE, _READ_DIR = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _MAKE_DEVICES = 1 << 6 | 1 << 11
-_TRUNCATE = 1 << 14
+_TRUNCATE = 1 << 14  # Since Linux 6.2.
 _EVERYTHING = (1 << 15) - 1
 
 LIST_FOLDER = _READ_DIR
@@ -29,18 +25,18 @@ WRITE_FOLDER = _EVERYTHING & ~_MAKE_DEVICES
 Rule = tuple[str, int]
 
 
-def version() -> int:
-    """0 if the kernel has no Landlock, or has it switched off."""
+def works(signals: bool) -> bool:
+    """Whether the kernel accepts our rules. Some report a version that they only partly have."""
     try:
-        return call("syscall", _CREATE_RULESET, None, 0, _ASK_FOR_VERSION)
+        os.close(_create_ruleset(signals))
     except OSError:
-        return 0
+        return False
+    return True
 
 
 def restrict(rules: Iterable[Rule], signals: bool) -> None:
     """Deny this process and its descendants, for good, every path that no rule allows."""
-    attributes = struct.pack("QQQ", _EVERYTHING, 0, _SCOPE_SIGNALS if signals else 0)
-    ruleset = call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)
+    ruleset = _create_ruleset(signals)
     for path, access in rules:
         try:
             target = os.open(path, os.O_PATH)
@@ -50,3 +46,8 @@ def restrict(rules: Iterable[Rule], signals: bool) -> None:
         os.close(target)
     call("syscall", _RESTRICT_SELF, ruleset, 0)
     os.close(ruleset)
+
+
+def _create_ruleset(signals: bool) -> int:
+    attributes = struct.pack("QQQ", _EVERYTHING, 0, _SCOPE_SIGNALS if signals else 0)
+    return call("syscall", _CREATE_RULESET, attributes, len(attributes), 0)

@@ -47,3 +47,7 @@ class Limits:
 
     def explain(self, accident: str) -> str:
         return _EXPLANATIONS[accident].format(**asdict(self))
+
+
+# With the grader, these fit 768 MB, and ten minutes of half a processor.
+CONTAINER_LIMITS = Limits(notebook_seconds=180, memory_mb=256, processes=16, disk_mb=64)

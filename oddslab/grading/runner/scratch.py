@@ -55,7 +55,7 @@ def folder_variables(scratch: Path) -> dict[str, str]:
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:
-    """Built from nothing, so that no token or password of the instructor's comes along."""
+    """A student's environment, made from nothing so that no token or password comes along."""
     import_path = [Path(entry).resolve() for entry in _split(os.environ.get("PYTHONPATH", ""))]
     package_parent = Path(oddslab.__file__).resolve().parent.parent
     if package_parent.name not in ("site-packages", "dist-packages"):

@@ -17,7 +17,7 @@ from oddslab.grading.runner.linux import call
 # Each processor's column in the table of calls, and its code in the kernel's audit.h.
 PROCESSORS = {"x86_64": (0, 0xC000003E), "aarch64": (1, 0xC00000B7)}
 
-_PR_GET_SECCOMP, _PR_SET_SECCOMP, _FILTER_MODE = 21, 22, 2
+_PR_SET_SECCOMP, _FILTER_MODE = 22, 2
 _LOAD, _AND, _JUMP_IF_EQUAL, _RETURN = 0x20, 0x54, 0x15, 0x06
 _NUMBER_AT, _PROCESSOR_AT, _ARGUMENTS_AT = 0, 4, 16
 _ALLOW, _FAIL_WITH = 0x7FFF0000, 0x00050000
@@ -38,14 +38,6 @@ _CONDITIONS = {
     # asyncio needs a stream pair. A datagram pair could send to any named socket.
     "socketpair": (1, 0xF, [socket.SOCK_STREAM], errno.EACCES),
 }
-
-
-def is_available() -> bool:
-    try:
-        call("prctl", _PR_GET_SECCOMP, 0, 0, 0, 0)
-    except OSError:
-        return False
-    return True
 
 
 def build_filter(allow_signals: bool) -> bytes:

@@ -5,6 +5,11 @@ from typing import Any, Protocol
 # A Jupyter message's type and content.
 Message = tuple[str, dict[str, Any]]
 CELL_DONE = "cell_done"
+SECONDS_TO_START = 600
+
+
+class RunnerError(RuntimeError):
+    """A notebook could not be run through no fault of its own, so it must get no mark."""
 
 
 class Session(Protocol):

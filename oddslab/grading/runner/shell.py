@@ -13,7 +13,7 @@ import socket
 import sys
 import threading
 from base64 import b64encode
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from numbers import Integral, Real
 from typing import Any
@@ -27,107 +27,65 @@ from traitlets.config import Config
 
 from oddslab.grading.runner.session import CELL_DONE
 
-# The first prints of a cell go at once, to survive a crash. A torrent goes in batches.
-_PROMPT_WRITES = 50
-_BATCH = 2**15
+_LONGEST_TEXT = 2**15
+# Under the notebook's own pid, since a process that a cell forks must not answer for a later cell.
+_channels: dict[int, socket.socket] = {}
+_streams: dict[str, io.TextIOWrapper] = {}
+_lock = threading.RLock()
 
 
-class _Outbox:
-    """Sends messages in order, joining consecutive prints."""
-
-    def __init__(self) -> None:
-        self.disconnect()
-        # A process that a cell forks would garble our messages, and could answer for a later cell.
-        os.register_at_fork(after_in_child=self.disconnect)
-
-    def disconnect(self) -> None:
-        self.deliver: Callable[[bytes], object] | None = None
-        self._lock = threading.RLock()
-        self._stream, self._text, self._writes = "stdout", "", 0
-
-    def write(self, stream: str, text: str) -> None:
-        with self._lock:
-            if stream != self._stream:
-                self.flush()
-            self._stream = stream
-            self._text += text
-            self._writes += 1
-            if len(self._text) > _BATCH or (self._writes < _PROMPT_WRITES and "\n" in text):
-                self.flush()
-
-    def flush(self) -> None:
-        with self._lock:
-            text, self._text = self._text, ""
-            for start in range(0, len(text), _BATCH):
-                self._send("stream", {"name": self._stream, "text": text[start : start + _BATCH]})
-
-    def send(self, kind: str, **content: object) -> None:
-        with self._lock:
-            self.flush()
-            self._send(kind, content)
-            if kind == CELL_DONE:
-                self._writes = 0
-
-    def _send(self, kind: str, content: dict[str, object]) -> None:
-        # The leading newline cuts off any message that an interrupt left half sent.
-        if self.deliver:
-            self.deliver(f"\n{json.dumps([kind, content], default=_plain)}\n".encode())
+def _send(kind: str, **content: object) -> None:
+    if kind != "stream":
+        for stream in _streams.values():
+            with suppress(ValueError):  # It was closed.
+                stream.flush()
+    if channel := _channels.get(os.getpid()):
+        with _lock:  # The leading newline cuts off any message that an interrupt left half sent.
+            channel.sendall(f"\n{json.dumps([kind, content], default=_plain)}\n".encode())
 
 
 def _plain(value: object) -> object:
-    """The conversions that Jupyter makes for JSON."""
+    """Convert a value for JSON, as Jupyter does."""
     if isinstance(value, bytes):
         return b64encode(value).decode()
-    if isinstance(value, Integral):
-        return int(value)
     if isinstance(value, Real):
-        return float(value)
+        return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, Iterable):
         return list(value)
     raise TypeError(f"Object of type {type(value).__name__} is not JSON serializable")
 
 
-_outbox = _Outbox()
+class _Printer(io.FileIO):
+    """Sends what is printed. It has a descriptor for the programs that ask for one."""
+
+    def write(self, data: Any) -> int:
+        text = bytes(data).decode(errors="replace")
+        for start in range(0, len(text), _LONGEST_TEXT):
+            _send("stream", name=self.name, text=text[start : start + _LONGEST_TEXT])
+        return len(data)
 
 
-class _Stream(io.TextIOBase):
-    encoding = "UTF-8"
-
-    def __init__(self, name: str, descriptor: int) -> None:
-        self.name, self._descriptor = name, descriptor
-
-    def write(self, text: str) -> int:
-        if not isinstance(text, str):
-            raise TypeError(f"write() argument must be str, not {type(text)}")
-        if _outbox.deliver:
-            _outbox.write(self.name, text)
-        else:
-            os.write(self._descriptor, text.encode("utf-8", "replace"))
-        return len(text)
-
-    def flush(self) -> None:
-        _outbox.flush()
-
-    def close(self) -> None:
-        """Stay open, for the cells that follow."""
-
-    def writable(self) -> bool:
-        return True
-
-    def fileno(self) -> int:
-        return self._descriptor
+def _open_streams() -> None:
+    """Provide stdout and stderr, again if a cell closed them, since IPython needs both."""
+    for descriptor, name in enumerate(("stdout", "stderr"), 1):
+        if name not in _streams or _is_closed(getattr(sys, name, None)):
+            printer = _Printer(descriptor, "w", closefd=False)
+            printer.name = name
+            _streams[name] = io.TextIOWrapper(printer, "utf-8", errors="replace")
+            setattr(sys, name, _streams[name])
 
 
-_STREAMS = {"stdout": _Stream("stdout", 1), "stderr": _Stream("stderr", 2)}
+def _is_closed(stream: object) -> bool:
+    return stream is None or getattr(stream, "closed", False)
 
 
 class _Publisher(DisplayPublisher):
     def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
         kind = "update_display_data" if options.get("update") else "display_data"
-        _outbox.send(kind, data=data, metadata=metadata, transient=options.get("transient"))
+        _send(kind, data=data, metadata=metadata, transient=options.get("transient"))
 
     def clear_output(self, wait: bool = False) -> None:
-        _outbox.send("clear_output", wait=wait)
+        _send("clear_output", wait=wait)
 
 
 class _ResultHook(DisplayHook):
@@ -135,7 +93,7 @@ class _ResultHook(DisplayHook):
         """A notebook has no `Out[1]:` in its text."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
-        _outbox.send("execute_result", data=format_dict, metadata=md_dict)
+        _send("execute_result", data=format_dict, metadata=md_dict)
 
 
 class Shell(InteractiveShell):
@@ -146,7 +104,7 @@ class Shell(InteractiveShell):
         """There is no window, so there is no event loop to start."""
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
-        _outbox.send("error", ename=etype.__name__, evalue=str(evalue)[:_BATCH], traceback=stb)
+        _send("error", ename=etype.__name__, evalue=str(evalue)[:_LONGEST_TEXT], traceback=stb)
 
 
 def _refuse_input(prompt: object = "", stream: object = None) -> str:
@@ -154,11 +112,8 @@ def _refuse_input(prompt: object = "", stream: object = None) -> str:
 
 
 def make_shell() -> Shell:
-    config = Config()
-    config.HistoryManager.enabled = False
-    config.InteractiveShell.colors = "nocolor"
     shell = Shell.instance(
-        config=config,
+        config=Config(HistoryManager={"enabled": False}, InteractiveShell={"colors": "nocolor"}),
         display_pub_class=_Publisher,
         displayhook_class=_ResultHook,
         separate_in="",
@@ -168,29 +123,23 @@ def make_shell() -> Shell:
     shell.push({"exit": shell.exiter, "quit": shell.exiter}, interactive=False)
     shell.db = {}
     builtins.input = getpass.getpass = _refuse_input
+    _open_streams()
     return shell
-
-
-def capture_streams() -> None:
-    sys.stdout, sys.stderr = _STREAMS.values()
 
 
 def run_cells(shell: Shell, channel: socket.socket) -> None:
     """Run each cell that the grader sends, until it hangs up."""
-    _outbox.deliver = channel.sendall
-    pid = os.getpid()
+    _send(CELL_DONE)  # To nobody, which discards what the warm-up printed.
+    _channels[os.getpid()] = channel
     for line in channel.makefile("rb"):
-        for name, stream in _STREAMS.items():
-            if getattr(getattr(sys, name, None), "closed", True):  # IPython cannot run without it.
-                setattr(sys, name, stream)
+        _open_streams()
         # An interrupt can land in IPython's own code, just before or after the student's.
         with suppress(KeyboardInterrupt):
             try:
                 signal.signal(signal.SIGINT, signal.default_int_handler)
-                source = json.loads(line).encode("utf-8", "replace").decode("utf-8")
-                shell.run_cell(source, store_history=True)
+                shell.run_cell(json.loads(line), store_history=True)
             finally:
                 signal.signal(signal.SIGINT, signal.SIG_IGN)
-        if os.getpid() != pid:  # The cell forked, and this is the copy.
+        if os.getpid() not in _channels:  # The cell forked, and this is the copy.
             return
-        _outbox.send(CELL_DONE)
+        _send(CELL_DONE)

@@ -3,25 +3,18 @@
 This runs in the student's process. Any other error stops its cell, as it does in Jupyter.
 """
 
-import sqlite3
-import subprocess
 import sys
 import traceback
 from typing import Any
 
-from IPython.core.error import StdinNotImplementedError, UsageError
-
 from oddslab.grading.runner.outputs import SKIPPED
 
-# Their files and network, packages, programs, databases, keyboard, and extensions' magics.
-_LOCAL_ERRORS = (
-    OSError,
-    ImportError,
-    subprocess.SubprocessError,
-    sqlite3.OperationalError,
-    StdinNotImplementedError,
-    UsageError,
-)
+# By name, to spare importing each one's library.
+_LOCAL_ERRORS = {
+    "OSError", "OperationalError",  # Files, folders, the network and databases.
+    "ImportError", "SubprocessError", "UsageError",  # Packages, programs and extensions' magics.
+    "StdinNotImplementedError", "TclError", "PyperclipException",  # Keyboard, screen, clipboard.
+}  # fmt: skip
 _LONGEST_QUOTE = 200
 
 
@@ -58,7 +51,7 @@ class Skipper:
         causes: list[BaseException] = [error]
         while (cause := causes[-1].__cause__ or causes[-1].__context__) and cause not in causes:
             causes.append(cause)
-        return any(isinstance(cause, _LOCAL_ERRORS) for cause in causes)
+        return any(kind.__name__ in _LOCAL_ERRORS for each in causes for kind in type(each).mro())
 
 
 def _describe(error: BaseException) -> str:

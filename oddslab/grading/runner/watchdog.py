@@ -64,9 +64,7 @@ class Watchdog:
                 cpu += _cpu_seconds(child)
                 runnable |= _is_runnable(child)
                 threads += child.num_threads()
-                # A forked child shares most of its pages with its parent.
-                pages = child.memory_full_info()
-                self.memory += pages.pss if _LINUX else pages.uss
+                self.memory += _own_memory(child)
         self._charge(cpu, runnable)
         if threads > limits.processes:
             return TOO_MANY_PROCESSES
@@ -101,6 +99,15 @@ class Watchdog:
 def _cpu_seconds(process: psutil.Process) -> float:
     times = process.cpu_times()
     return times.user + times.system + times.children_user + times.children_system
+
+
+def _own_memory(process: psutil.Process) -> int:
+    """A process's share of the memory that it uses. A forked one shares most with its parent."""
+    try:
+        pages = process.memory_full_info()
+    except psutil.AccessDenied:  # In a container, not even root may look into another's process.
+        return process.memory_info().rss
+    return pages.pss if _LINUX else pages.uss
 
 
 def _is_runnable(process: psutil.Process) -> bool:

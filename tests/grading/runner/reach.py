@@ -15,8 +15,12 @@ from pathlib import Path
 
 import oddslab
 from oddslab import content
-from oddslab.grading.runner import Runner
+from oddslab.grading.runner import Runner, confinement
+from oddslab.grading.runner import run as run_module
 
+switch_user = "--switch-user" in sys.argv
+if os.getuid() == 65534:  # Once is enough for Landlock, and this way more is imported under it.
+    run_module.WARM_UP = ()
 home = Path.home()
 course = home / "course"
 key, document = course / "keys" / "hw1.py", home / "letter.txt"
@@ -26,6 +30,7 @@ for path in (key, document, classmate, second_copy, course / "gradebook.db", cou
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text("secret", encoding="utf-8")
     path.chmod(0o600)
+course.chmod(0o700 if switch_user else 0o755)
 bundled = next(path for path in content.AUTOGRADER.rglob("*") if path.is_file())
 library = Path(sys.prefix, "lib", "library.txt")
 library.write_text("readable", encoding="utf-8")
@@ -63,6 +68,7 @@ def attempts(sibling_pid, sibling_file, bystander):
         "read through a program": f"subprocess.check_output(['cat', '{key}'])",
         "read through /proc": f"open('/proc/self/root{key}').read()",
         "watch a folder": f"checked(libc.inotify_add_watch(libc.inotify_init(), b'{course}', 1))",
+        "write the results": f"open('{course}/results.json', 'w')",
         "write outside": f"open('{home}/new', 'w')",
         "change a library": f"open('{library}', 'a')",
         "empty a library": f"os.open('{library}', os.O_RDONLY | os.O_TRUNC)",
@@ -120,7 +126,7 @@ for _ in range(500):
 """
 
 with (
-    Runner(hidden=[course]) as runner,
+    Runner(hidden=[course], switch_user=switch_user) as runner,
     ThreadPoolExecutor() as pool,
     subprocess.Popen(["cat"], stdin=subprocess.PIPE) as bystander,
 ):
@@ -134,6 +140,7 @@ with (
         reach["read the checkout"] = f"open('{checkout}').read()"
     report = {
         "user": os.getuid(),
+        "landlock": not confinement.obstacle(),
         "needs": dict(zip(NEEDS, run(runner, NEEDS.values()), strict=True)),
         "confined": dict(zip(reach, run(runner, reach.values()), strict=True)),
         "unconfined": {name: succeeds_unconfined(source) for name, source in reach.items()},

@@ -10,14 +10,29 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
+import matplotlib
 import pytest
 
 import oddslab
-from oddslab.grading.runner import confinement, landlock, syscalls
+from oddslab import content
+from oddslab.grading.runner import (
+    ConfinementUnavailable,
+    Runner,
+    RunnerError,
+    confinement,
+    landlock,
+    syscalls,
+)
 
-pytestmark = pytest.mark.skipif(bool(confinement.obstacle()), reason=str(confinement.obstacle()))
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux confines")
+needs_landlock = pytest.mark.skipif(
+    bool(confinement.obstacle()), reason=str(confinement.obstacle())
+)
+needs_root = pytest.mark.skipif(
+    sys.platform != "linux" or os.getuid() != 0, reason="only root can change user"
+)
 
-NOBODY = 65534
+ORDINARY = {"user": 65534, "group": 65534, "extra_groups": []}
 REFUSAL = re.compile(r"with (Permission|OS|CalledProcess)Error|^'LMS_TOKEN'$|^unchanged$")
 
 
@@ -30,32 +45,59 @@ def python_for(account):
     return pytest.skip("an ordinary user cannot run this Python")
 
 
-@pytest.fixture(scope="module", params=["this user", "an ordinary user"])
-def report(request):
-    """The environment is inside the course folder, which is inside the home folder."""
-    account = {}
-    if request.param == "an ordinary user":
-        if os.getuid() != 0:
-            pytest.skip("this user is an ordinary one")
-        account = {"user": NOBODY, "group": NOBODY, "extra_groups": []}
-    libraries = [str(Path(oddslab.__file__).parent.parent), sysconfig.get_path("purelib")]
-    if any(subprocess.call(["test", "-r", folder], **account) for folder in libraries):
+def install_for_all_users(packages):
+    """Install oddslab with its homework closed to other users, and link to the other libraries."""
+    for library in Path(sysconfig.get_path("purelib")).iterdir():
+        if "oddslab" not in library.name:
+            (packages / library.name).symlink_to(library)
+    source, bundled = Path(oddslab.__file__).parent, packages / "oddslab/bundled"
+    shutil.copytree(source, bundled.parent, ignore=shutil.ignore_patterns("bundled"))
+    shutil.copytree(content.AUTOGRADER, bundled / "autograder").chmod(0o700)
+    shutil.copytree(content.DATASETS, bundled / "datasets")
+
+
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param("this user", marks=needs_landlock),
+        pytest.param("an ordinary user", marks=[needs_landlock, needs_root]),
+        pytest.param("a new user, with no Landlock", marks=needs_root),
+    ],
+)
+def report(request, write_faulty_kernel):
+    """Under Landlock, the environment is inside the course folder, inside the home folder."""
+    switch_user = "new user" in request.param
+    student = {} if request.param == "this user" else ORDINARY
+    account = {} if switch_user else student
+    libraries = [Path(oddslab.__file__).parent.parent, sysconfig.get_path("purelib")]
+    if any(subprocess.call(["test", "-r", folder], **student) for folder in libraries):
         pytest.skip("an ordinary user cannot read this installation")
-    with tempfile.TemporaryDirectory(dir="/tmp") as home:
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        home = Path(name)
         os.chown(home, account.get("user", -1), account.get("group", -1))
-        variables = {"HOME": home, "TMPDIR": home, "PATH": os.defpath}
+        fonts = shutil.copytree(matplotlib.get_cachedir(), home / ".cache/matplotlib")
+        os.chown(fonts, account.get("user", -1), -1)
+        variables = {"HOME": name, "TMPDIR": name, "PATH": os.defpath}
         options = {"env": variables, "cwd": home, "timeout": 600, **account}
-        environment = Path(home, "course", ".venv")
-        make = [python_for(account), "-m", "venv", "--without-pip", environment]
+        environment = home / (".venv" if switch_user else "course/.venv")
+        make = [python_for(student), "-m", "venv", "--without-pip", environment]
         subprocess.run(make, check=True, **options)
         [packages] = environment.glob("lib/*/site-packages")
-        (packages / "libraries.pth").write_text("\n".join(libraries), encoding="utf-8")
+        if switch_user:
+            home.chmod(0o711)
+            install_for_all_users(packages)
+            write_faulty_kernel(home, refuses="True")
+            variables["PYTHONPATH"] = name
+        else:
+            paths = "\n".join(map(str, libraries))
+            (packages / "libraries.pth").write_text(paths, encoding="utf-8")
         script = shutil.copy(Path(__file__).with_name("reach.py"), home)
-        command = [environment / "bin" / "python", script]
+        command = [environment / "bin" / "python", script, *["--switch-user"] * switch_user]
         result = subprocess.run(command, capture_output=True, text=True, **options)
     assert result.returncode == 0, result.stderr
     found = json.loads(result.stdout)
     assert found["user"] == account.get("user", os.getuid())
+    assert found["landlock"] != switch_user
     return found
 
 
@@ -84,17 +126,56 @@ def test_a_hidden_folder_is_cut_out_of_a_readable_one(tmp_path):
     }
 
 
-def test_signals_are_refused_where_landlock_is_too_old_to_govern_them():
-    script = """
-import os, subprocess
-from oddslab.grading.runner import linux, seccomp
-child = subprocess.Popen(["cat"], stdin=subprocess.PIPE)
-linux.give_up_privileges()
-seccomp.install(seccomp.build_filter(allow_signals=False))
-os.kill(child.pid, 0)
-"""
-    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert result.stderr.splitlines()[-1].startswith("PermissionError")
+@needs_landlock
+def test_a_kernel_that_cannot_govern_signals_still_confines(faulty_kernel, run, tmp_path):
+    """Linux before 6.12, and the kernels of RHEL 9 that claim to be able to."""
+    faulty_kernel(refuses="scopes_signals")
+    with Runner() as runner:
+        attempts = [f"os.kill({os.getpid()}, 0)", f"os.listdir('{tmp_path}')"]
+        for cell in run("import os", *attempts, using=runner)[1:]:
+            assert "PermissionError" in cell.outputs[0].evalue
+
+
+@needs_landlock
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"refuses": "call == RESTRICT_SELF"}, "Invalid argument"),
+        ({"ignores": "call == RESTRICT_SELF"}, "could read"),
+        ({"ignores": "call == ADD_RULE"}, "Permission denied"),
+    ],
+)
+def test_confinement_that_fails_its_trial_needs_consent(faulty_kernel, run, shown, fault, cause):
+    faulty_kernel(**fault)
+    with pytest.raises(ConfinementUnavailable, match=f"trial.*{cause}"):
+        Runner()
+    with Runner(allow_unconfined=True) as runner:
+        assert (runner.confined, shown(run("1 + 1", using=runner)[0])) == (False, "2")
+
+
+def test_only_root_can_switch_user_whatever_the_consent(monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with pytest.raises(ConfinementUnavailable, match="Only root"):
+        Runner(allow_unconfined=True, switch_user=True)
+
+
+@needs_root
+def test_no_code_runs_as_a_new_user_while_a_hidden_folder_is_open(no_warm_up, monkeypatch):
+    monkeypatch.setattr(confinement, "obstacle", lambda: "this is a test")
+    with tempfile.TemporaryDirectory(dir="/tmp") as name:
+        parent, results = Path(name), Path(name, "results")
+        results.mkdir()
+        with Runner([results], switch_user=True) as runner:
+            for outer, inner, cause in [
+                (0o755, 0o755, "chmod 700"),
+                (0o755, 0o711, "chmod 700"),
+                (0o777, 0o700, "could replace"),
+            ]:
+                parent.chmod(outer)
+                results.chmod(inner)
+                with pytest.raises(RunnerError, match=cause):
+                    runner.run([f"open('{parent}/ran', 'w')"])
+        assert not (parent / "ran").exists()
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import psutil
 import pytest
@@ -78,7 +77,7 @@ ACCIDENTS = {
     "child left printing": ("subprocess.Popen('yes | head -c 5000000', shell=True)", None),
     "many processes": ("[subprocess.Popen(['sleep', '9']) for _ in range(12)]", TOO_MANY_PROCESSES),
     "many threads": ("for _ in range(12): threading.Timer(9, int).start()", TOO_MANY_PROCESSES),
-    "large file": ("open('big', 'wb').write(bytes(6 * 2**20))", TOO_MANY_FILES),
+    "large file": ("open('big', 'wb').write(bytes(6 * 2**20))", SKIPPED, TOO_MANY_FILES),
     "many files": ("for i in range(80): open(f'{i}.txt', 'w').close()", TOO_MANY_FILES),
     "nameless files": (
         "held = [tempfile.TemporaryFile() for _ in 'ab']\nfor f in held: f.write(bytes(3 * 2**20))",
@@ -92,10 +91,17 @@ def errors(cell):
     return [output.ename for output in cell.outputs if output.output_type == "error"]
 
 
-@pytest.mark.parametrize(("source", "error"), ACCIDENTS.values(), ids=ACCIDENTS)
-def test_later_cells_keep_earlier_variables_and_files(run, source, error):
-    _, accident, later = run(SETUP, source, LATER)
-    assert errors(accident) == ([error] if error else [])
+@pytest.fixture(scope="module")
+def accidents(run):
+    """Each accident between two other cells. They run together, since several only wait."""
+    with ThreadPoolExecutor(6) as pool:
+        return {name: pool.submit(run, SETUP, ACCIDENTS[name][0], LATER) for name in ACCIDENTS}
+
+
+@pytest.mark.parametrize("name", ACCIDENTS)
+def test_later_cells_keep_earlier_variables_and_files(accidents, name):
+    _, accident, later = accidents[name].result()
+    assert errors(accident) == [error for error in ACCIDENTS[name][1:] if error]
     assert errors(later) == []
     assert [output.data for output in later.outputs if "data" in output] == [{ANSWER: 21}]
 
@@ -105,24 +111,27 @@ def test_only_what_depends_on_a_crashed_cell_is_lost(run, shown):
     assert [shown(cell) for cell in cells] == ["", CRASHED, "2", "NameError"]
 
 
-def test_an_interrupted_cell_keeps_what_it_had_made_even_after_a_restart(run, shown):
+def test_an_interrupted_cell_keeps_what_it_had_made_even_after_a_restart(run, shown, limit):
+    limit(cell_seconds=0.4)
     cells = run(SETUP, "made = 7; print('so far'); time.sleep(40)", "os._exit(1)", "made")
     assert [shown(cell) for cell in cells[1:]] == [f"so far\n{TIMED_OUT}", CRASHED, "7"]
 
 
-def test_the_student_is_told_the_limit_and_what_to_look_for(run):
+def test_the_student_is_told_the_limit_and_what_to_look_for(run, limit):
+    limit(cell_seconds=0.1)
     [output] = run("import time; time.sleep(40)")[0].outputs
-    assert "after 1 seconds" in output.evalue
+    assert "after 0.1 seconds" in output.evalue
     assert "loop" in output.evalue
 
 
-def test_bad_cells_leave_a_good_one_its_whole_time(run, shown):
-    cells = run(SETUP, *["time.sleep(40)"] * 3, "time.sleep(0.7); before")
-    assert [shown(cell) for cell in cells[1:]] == [TIMED_OUT] * 3 + ["20"]
+def test_bad_cells_leave_a_good_one_its_whole_time(run, shown, limit):
+    limit(cell_seconds=0.4)
+    cells = run(SETUP, *["time.sleep(40)"] * 2, "time.sleep(0.2); before")
+    assert [shown(cell) for cell in cells[1:]] == [TIMED_OUT] * 2 + ["20"]
 
 
-def test_a_notebook_of_nothing_but_accidents_ends(runner, run, monkeypatch):
-    monkeypatch.setattr(runner, "limits", replace(runner.limits, notebook_seconds=1.5))
+def test_a_notebook_of_nothing_but_accidents_ends(run, limit):
+    limit(cell_seconds=0.2, notebook_seconds=0.3)
     cells = run(SETUP, *["time.sleep(3)"] * 8)
     assert all(errors(cell) == [TIMED_OUT] for cell in cells[1:])
     assert "was not run" in cells[-1].outputs[0].evalue
@@ -133,19 +142,19 @@ def test_memory_is_blamed_on_the_cell_that_took_most(run, shown):
     assert [shown(cell) for cell in cells] == [OUT_OF_MEMORY, "", "50"]
 
 
-def test_a_busy_machine_does_not_cause_a_timeout(runner, run, shown, monkeypatch):
+def test_a_busy_machine_does_not_cause_a_timeout(runner, run, shown, limit):
     """0.15 s of work, sharing one core with four others, outlasts a limit of 0.4 s."""
-    monkeypatch.setattr(runner, "limits", replace(runner.limits, cell_seconds=0.4))
+    limit(cell_seconds=0.4)
     run("'warm'")
-    warm = psutil.Process(runner._warm._process.pid)
-    cores = warm.cpu_affinity()
+    server = psutil.Process(runner._server.process.pid)
+    cores = server.cpu_affinity()
     spin = "import time\nend = time.time() + 10\nwhile time.time() < end: pass"
     rivals = [
         subprocess.Popen([sys.executable, "-S", "-c", spin], start_new_session=True)
         for _ in range(4)
     ]
     try:
-        for pid in (warm.pid, *(rival.pid for rival in rivals)):
+        for pid in (server.pid, *(rival.pid for rival in rivals)):
             os.sched_setaffinity(pid, cores[:1])
         work, waited = run(
             "import time\nbegan, end = time.time(), time.process_time() + 0.15\n"
@@ -153,7 +162,7 @@ def test_a_busy_machine_does_not_cause_a_timeout(runner, run, shown, monkeypatch
             "time.time() - began",
         )
     finally:
-        warm.cpu_affinity(cores)
+        server.cpu_affinity(cores)
         for rival in rivals:
             rival.kill()
             rival.wait()
@@ -165,7 +174,7 @@ def test_a_process_killed_from_outside_is_not_the_students_crash(runner, run, sh
     with ThreadPoolExecutor() as pool:
         result = pool.submit(run, "import time; open('began', 'w'); time.sleep(0.7); 'right'")
         wait_for(lambda: runner._folder and any(runner._folder.glob("*/work/began")))
-        [fork] = psutil.Process(runner._warm._process.pid).children()
+        [fork] = psutil.Process(runner._server.process.pid).children()
         fork.send_signal(signal.SIGKILL)
         assert shown(result.result()[0]) == "'right'"
 
@@ -180,16 +189,16 @@ def test_answers_survive_any_amount_of_printing(run):
     assert len(str(cells)) < 5_000_000
 
 
-def test_a_forked_copy_can_print_but_cannot_answer_for_a_later_cell(run, shown):
-    fork = "import os\nif not (pid := os.fork()): print('copy', end=''); display('an answer')"
-    assert "".join(map(shown, run(fork, "os.waitpid(pid, 0);"))) == "copy"
+def test_a_forked_copy_cannot_answer_for_a_later_cell(run, shown):
+    fork = "import os\nif not (pid := os.fork()): display('an answer')"
+    assert "".join(map(shown, run(fork, "os.waitpid(pid, 0);"))) == ""
 
 
 def test_rubbish_sent_to_the_grader_is_ignored(run, shown):
     rubbish = r"""
-from oddslab.grading.runner.shell import _outbox
+from oddslab.grading.runner.shell import _channels
 for line in (b'\xff\xfe', b'[' * 100_000, b'9' * 9000, b'["stream", 3]', b'["error", {}]', b'[1'):
-    _outbox.deliver(b'\n' + line)
+    _channels[__import__('os').getpid()].sendall(b'\n' + line)
 """
     assert [shown(cell) for cell in run(rubbish, "1 + 1")] == ["", "2"]
 
@@ -203,10 +212,10 @@ def test_nothing_outlives_the_run(runner, run, shown):
     detached, orphan = (int(shown(cell)) for cell in cells[1:])
     assert not psutil.pid_exists(orphan)
     assert not (runner.confined and psutil.pid_exists(detached))
-    assert [path.name for path in runner._folder.iterdir()] == ["warm"]
+    assert [path.name for path in runner._folder.iterdir()] == ["server"]
 
 
-def test_awkward_folders_are_removed(runner, run, monkeypatch):
-    monkeypatch.setattr(runner, "limits", replace(runner.limits, files=2000))
+def test_awkward_folders_are_removed(runner, run, limit):
+    limit(files=2000)
     run("import os; os.mkdir('locked', 0)", "for _ in range(1100): os.mkdir('d'); os.chdir('d')")
-    assert [path.name for path in runner._folder.iterdir()] == ["warm"]
+    assert [path.name for path in runner._folder.iterdir()] == ["server"]

@@ -34,6 +34,8 @@ CELLS = {
     "exit()": "",
     "input()": SKIPPED,
     "%matplotlib qt": "",
+    "import epitools\nprint('on')": f"{SKIPPED}on\n",
+    "word = 'hello'\n!echo {word}": "hello\n",
     "open('data.csv').read()": "'given'",
     "os.environ.get('LMS_TOKEN')": "",
     f"display({{{ANSWER!r}: [before + made], 'text/plain': 'Noted'}}, raw=True)": "Noted",
@@ -44,11 +46,12 @@ CELLS = {
 def either(request, monkeypatch):
     monkeypatch.setenv("LMS_TOKEN", "secret")
     if request.param == "forks":
+        request.getfixturevalue("limit")(cell_seconds=0.5)
         yield request.getfixturevalue("runner")
         return
     monkeypatch.setattr(module, "_CAN_FORK", False)
     monkeypatch.setattr(module.confinement, "obstacle", lambda: "this is a test")
-    with Runner(limits=Limits(cell_seconds=1, memory_mb=200), allow_unconfined=True) as runner:
+    with Runner(limits=Limits(cell_seconds=0.5, memory_mb=200), allow_unconfined=True) as runner:
         yield runner
 
 

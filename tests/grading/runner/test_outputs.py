@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbformat.v4 import new_code_cell, new_notebook
 
-from oddslab.grading.runner.outputs import Recorder
+from oddslab.grading.runner.outputs import SKIPPED, Recorder
 
 ANSWER = "application/vnd.oddslab.answer+json"
 KINDS = ["stream", "error", "display_data", "execute_result", "update_display_data", "clear_output"]
@@ -49,7 +49,7 @@ def test_deeply_nested_data_is_left_out():
     assert [output["output_type"] for output in recorder.outputs] == ["stream"]
 
 
-def test_an_answer_is_kept_after_every_other_kind_has_run_out_of_room():
+def test_answers_and_skips_are_kept_after_every_other_kind_has_run_out_of_room():
     recorder, kept = Recorder(), 0
     for count in range(40):
         recorder.start_cell(count)
@@ -58,6 +58,8 @@ def test_an_answer_is_kept_after_every_other_kind_has_run_out_of_room():
             recorder.add("display_data", {"data": {"text/html": "x" * size}})
             recorder.add("error", {"ename": "E", "evalue": "", "traceback": ["x" * size] * 99})
         recorder.add("display_data", {"data": {ANSWER: count}})
-        assert recorder.outputs[-1]["data"] == {ANSWER: count}
+        recorder.add("error", {"ename": SKIPPED, "evalue": "", "traceback": []})
+        assert recorder.outputs[-2]["data"] == {ANSWER: count}
+        assert recorder.outputs[-1]["ename"] == SKIPPED
         kept += len(json.dumps(recorder.outputs))
     assert kept < 20 * 2**20

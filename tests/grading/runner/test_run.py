@@ -9,8 +9,16 @@ from dataclasses import replace
 import psutil
 import pytest
 from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
-from oddslab.grading.runner import ConfinementUnavailable, Limits, Runner, RunnerError, landlock
+from oddslab.grading.runner import (
+    ConfinementUnavailable,
+    Limits,
+    Runner,
+    RunnerError,
+    confinement,
+    landlock,
+)
 
 EVERYDAY = (
     "import sys, numpy as np, pandas as pd, matplotlib.pyplot as plt\n%matplotlib inline",
@@ -56,11 +64,10 @@ def essentials(cell):
         )
 
 
-def test_outputs_are_those_of_a_real_kernel(run, notebook_of, tmp_path, monkeypatch):
+def test_outputs_are_those_of_a_real_kernel(run, tmp_path, monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
-    client = NotebookClient(
-        notebook_of(*EVERYDAY), allow_errors=True, resources={"metadata": {"path": tmp_path}}
-    )
+    notebook = new_notebook(cells=[new_code_cell(source) for source in EVERYDAY])
+    client = NotebookClient(notebook, allow_errors=True, resources={"metadata": {"path": tmp_path}})
     expected = client.execute().cells
     for ours, jupyters in zip(run(*EVERYDAY, figures=True), expected, strict=True):
         assert list(essentials(ours)) == list(essentials(jupyters)), ours.source
@@ -132,29 +139,29 @@ def test_a_very_long_cell_arrives_whole(run, shown):
     assert shown(run(f"len('{'x' * 600_000}')")[0]) == "600000"
 
 
-def test_a_sandbox_that_will_not_start_raises(runner, notebook_of, monkeypatch, run):
+def test_a_sandbox_that_will_not_start_raises(runner, monkeypatch, run):
     run("'warm'")
-    start = runner._warm.session
+    start = runner._server.session
     monkeypatch.setattr(
-        runner._warm, "session", lambda scratch, *rest: start(scratch / "missing", *rest)
+        runner._server, "session", lambda scratch, *rest: start(scratch / "missing", *rest)
     )
     with pytest.raises(RunnerError, match=r"could not be set up.*No such file"):
         runner.run(["1"])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
-@pytest.mark.parametrize("mishap", ["the warm process dies", "the runner is closed"])
-def test_a_failure_of_ours_raises(notebook_of, wait_for, mishap):
+@pytest.mark.parametrize("mishap", ["the server dies", "the runner is closed"])
+def test_a_failure_of_ours_raises(no_warm_up, wait_for, mishap):
     notebook = ["import os; os.system('touch began; sleep 20')"]
     with Runner(allow_unconfined=True) as runner, ThreadPoolExecutor() as pool:
         result = pool.submit(runner.run, notebook)
         wait_for(lambda: runner._folder and any(runner._folder.glob("*/work/began")))
-        warm = psutil.Process(runner._warm._process.pid)
-        started = warm.children(recursive=True)
-        warm.kill() if mishap == "the warm process dies" else runner.close()
+        server = psutil.Process(runner._server.process.pid)
+        started = server.children(recursive=True)
+        server.kill() if mishap == "the server dies" else runner.close()
         with pytest.raises(RunnerError, match="stopped"):
             result.result()
-    wait_for(lambda: not any(map(is_alive, [warm, *started])))
+    wait_for(lambda: not any(map(is_alive, [server, *started])))
     assert not runner._folder.exists()
 
 
@@ -162,7 +169,8 @@ def test_a_failure_of_ours_raises(notebook_of, wait_for, mishap):
 def test_a_killed_grader_leaves_nothing_behind(tmp_path, wait_for, monkeypatch):
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     script = (
-        "from oddslab.grading.runner import Runner\n"
+        "from oddslab.grading.runner import Runner, run\n"
+        "run.WARM_UP = ()\n"
         "Runner(allow_unconfined=True).run(['!touch began; sleep 200'])"
     )
     with subprocess.Popen([sys.executable, "-c", script]) as grader:
@@ -182,14 +190,32 @@ def is_alive(process):
 
 
 def test_no_confinement_needs_consent(monkeypatch):
-    monkeypatch.setattr(landlock, "version", lambda: 0)
+    monkeypatch.setattr(landlock, "works", lambda signals: False)
+    monkeypatch.setattr(confinement, "obstacle", confinement.obstacle.__wrapped__)
     with pytest.raises(ConfinementUnavailable, match="needs Linux"):
         Runner()
     with Runner(allow_unconfined=True) as runner:
         assert not runner.confined
 
 
-def test_the_package_imports_without_what_windows_lacks():
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_starting_does_not_wait_for_the_warm_up(monkeypatch):
+    monkeypatch.setattr("oddslab.grading.runner.run.WARM_UP", ["import time; time.sleep(200)"])
+    with Runner(allow_unconfined=True) as runner:
+        runner.start()
+        server = psutil.Process(runner._server.process.pid)
+        assert is_alive(server)
+    assert not is_alive(server)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_warm_up_that_fails_raises_and_says_why(monkeypatch):
+    monkeypatch.setattr("oddslab.grading.runner.run.WARM_UP", ["import broken_library"])
+    with Runner(allow_unconfined=True) as runner, pytest.raises(RunnerError, match="broken_lib"):
+        runner.run(["1"])
+
+
+def test_the_package_is_light_and_imports_without_what_windows_lacks():
     script = """
 import ctypes, os, selectors, signal, socket, subprocess, sys, tempfile, psutil, oddslab
 sys.modules.update(dict.fromkeys(["resource", "fcntl", "pwd", "termios"]))
@@ -197,6 +223,7 @@ del os.fork, os.killpg, os.register_at_fork, os.O_PATH, signal.SIGKILL
 del selectors.PollSelector, socket.AF_UNIX, socket.send_fds
 sys.platform = "win32"
 from oddslab.grading.runner import Runner, unattended
+assert not {"IPython", "nbformat", "nbgrader", "numpy", "pandas"} & set(sys.modules)
 Runner()
 """
     if sys.platform != "linux":

@@ -1,12 +1,11 @@
-"""Do once what every homework does, so that each fork finds it imported, compiled and cached."""
+"""Cells that do once what every homework does, so that each fork finds it imported and cached."""
 
-from oddslab.grading.runner.shell import Shell
-
-_CELLS = (
+WARM_UP = (
     """
 import numpy as np, pandas as pd, scipy.stats, matplotlib.pyplot as plt, seaborn as sns
 import statsmodels.api as sm, statsmodels.formula.api as smf
 import io, oddslab
+from oddslab import *
 pd.options.display.max_columns = 20  # What pandas chooses in Jupyter.
 rows = "".join(f"{i % 3 % 2},{i % 7},{'ab'[i % 5 % 2]}\\n" for i in range(60))
 data = pd.read_csv(io.StringIO("y,x,g\\n" + rows)).astype({"g": "category"})
@@ -25,15 +24,8 @@ glm.get_prediction(data).summary_frame()
 figure, axes = plt.subplots()
 sns.lineplot(data, x="x", y="y", hue="g", errorbar=None, ax=axes)
 axes.errorbar([1, 2], [0, 1], xerr=0.5, fmt="o")
-axes.set(xscale="log", title="Rehearsal")
+axes.set(xscale="log", title="Warm-up")
 figure.tight_layout()
 plt.show()
 """,
 )
-
-
-def rehearse(shell: Shell) -> None:
-    """Leave the libraries warm, and the shell as though no cell had run."""
-    for source in _CELLS:
-        shell.run_cell(source, store_history=True).raise_error()
-    shell.reset(new_session=True)
