@@ -81,19 +81,19 @@ def _write_new(path: Path, text: str) -> None:
 
 
 def _open_lab(workspace: Path) -> None:
-    from jupyterlab.labapp import LabApp
-    from traitlets.config import Config
+    from jupyterlab.labapp import main
 
     print("To stop JupyterLab, save your work, and then press Ctrl-C twice here.", flush=True)
     os.chdir(workspace)
-    config = Config()
-    config.LabApp.default_url = f"/lab/tree/{editions_in(Path(), START_PAGE)[-1].name}"
-    config.ServerApp.allow_root = True
-    config.ContentsManager.pre_save_hook = drop_live_outputs
     # nbgrader's Validate button would tell a learner that an untouched lesson passes.
     hidden = {"disabledExtensions": ["@jupyter/nbgrader"]}
-    config.ServerApp.tornado_settings = {"page_config_data": hidden}
-    LabApp.launch_instance([], config=config)
+    settings = {
+        "LabApp.default_url": f"/lab/tree/{editions_in(Path(), START_PAGE)[-1].name}",
+        "ServerApp.allow_root": True,
+        "ServerApp.tornado_settings": {"page_config_data": hidden},
+        "ContentsManager.pre_save_hook": f"{__name__}.drop_live_outputs",
+    }
+    main([f"--{name}={value}" for name, value in settings.items()])
 
 
 def drop_live_outputs(model: dict[str, Any], **_: object) -> None:
