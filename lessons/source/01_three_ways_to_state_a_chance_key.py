@@ -1,6 +1,14 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
+HINTS = {
+    "s_curve": [
+        "`np.exp(many_log_odds)` gives all 200 odds. Store them in a variable.",
+        "The probabilities are odds / (1 + odds). Store them in another variable.",
+        "Give `plt.plot` the log-odds first, and the probabilities second.",
+    ]
+}
+
 
 def questions():
     education = ask.groups(
@@ -9,7 +17,14 @@ def questions():
     college, school = education["College"], education["High school or GED"]
 
     return {
-        "college_without": ask.count_without(college).also({"other-group": school.others}),
+        "college_without": ask.count_without(college)
+        .also({"other-group": school.others})
+        .but(
+            hints=[
+                "Find the row College. `total` counts everyone, and `high_risk` the flagged.",
+                "Subtract the number flagged from the total.",
+            ]
+        ),
         "college_probability": ask.risk(college).also({"other-group": school.risk}),
         "odds_guess": ask.Choice(
             {
@@ -19,28 +34,45 @@ def questions():
                 "The odds will be many times as large": "odds-against",
             },
             hints=[
-                "Both fractions have the flagged people on top. Who is below the line in each?",
-                "Dividing by a slightly smaller number does what to the result?",
+                "Both fractions have the 70 flagged people on top. What does each divide by?",
+                "The odds divide by a slightly smaller number. Does that raise or lower a result?",
             ],
-            working="The odds leave the flagged people out of the bottom of the fraction. "
-            "They are a small part of this group, so the result is only a little larger.",
+            working="The probability divides by everyone. The odds divide by the people who were "
+            "not flagged, which is a slightly smaller number. So the odds are a little larger.",
         ),
         "college_odds": ask.odds(college).also({"other-group": school.odds}),
         "home_probability": ask.probability_from_odds(2.5),
+        "odds_in_people": ask.Choice(
+            {
+                "One in every five patients is late": ask.RIGHT,
+                "One in every four patients is late": "odds-equal-prob",
+                "Four in every five patients are late": "odds-against",
+                "We can't tell without the number of patients": (
+                    "thought that you need the counts to convert odds",
+                    "The formula odds / (1 + odds) uses only the odds.",
+                ),
+            },
+            hints=[
+                "Odds of 1/4 mean one late patient for every four who are not late.",
+                "Add the late patient and the others. How many patients is that in all?",
+            ],
+            working="One is late for every four who are not. That is five patients in all, so the "
+            "probability is 1/5.",
+        ),
         "college_log_odds": ask.log_odds(college).also({"other-group": ask.log_odds(school).right}),
         "which_scale": ask.Choice(
             {
                 "Odds, but not probability or log-odds": "log-odds-capped",
                 "Log-odds, but not probability or odds": "odds-capped",
-                "Any of probability, odds and log-odds": "prob-above-one",
+                "It could be probability, odds or log-odds": "prob-above-one",
                 "Odds or log-odds, but not probability": ask.RIGHT,
             },
             hints=[
-                "Look for 1.8 on each of the three rulers.",
-                "Two of the rulers go on for ever to the right. Which one stops?",
+                "Look for the place of 1.8 on each of the three rulers.",
+                "Read the largest value on each ruler. Is it more than 1.8?",
             ],
-            working="A probability stops at 1. Odds can be any number from 0 upwards, and "
-            "log-odds any number at all. So always say which scale you are on.",
+            working="A probability is never more than 1. Odds can be any number from 0 upwards, "
+            "and log-odds can be any number. So always say which scale you are using.",
         ),
         "visit_probability": ask.probability_from_log_odds(-0.85),
         "after_doubling": ask.Choice(
@@ -51,25 +83,53 @@ def questions():
                 "Their log-odds all double": "double-odds-doubles-log",
             },
             hints=[
-                "The three odds are 1/9, 1 and 9. Double each, and convert one or two.",
-                "What does a logarithm turn multiplying into?",
+                "The three odds are 1/9, 1 and 9. After doubling, they are 2/9, 2 and 18.",
+                "For two of the people, find the probability and the log-odds before and after.",
             ],
-            working="Multiplying the odds by 2 adds log 2 to the log-odds, wherever they start.",
+            working="Multiplying the odds by 2 adds log 2 to the log-odds, whatever they were.",
+        ),
+        "adding_one": ask.Choice(
+            {
+                "They go up by 1": (
+                    "added to the odds what was added to the log-odds",
+                    "Adding to the log-odds multiplies the odds.",
+                ),
+                "They go up by about 2.7": (
+                    "added exp(1) to the odds",
+                    "Adding to the log-odds multiplies the odds.",
+                ),
+                "We can't tell what they are multiplied by": (
+                    "thought that the multiplier depends on the starting value",
+                    "Compare `np.exp(1) / np.exp(0)` with `np.exp(3) / np.exp(2)`.",
+                ),
+                "They are multiplied by a number close to 2.7": ask.RIGHT,
+            },
+            hints=[
+                "Try an example. Log-odds of 2 become 3. Use `np.exp` to find both odds.",
+                "Divide the new odds by the old. Then do the same for log-odds of 0 and 1.",
+            ],
+            working="Adding 1 to the log-odds multiplies the odds by exp(1) = 2.718, whatever "
+            "they were before.",
         ),
         "education_odds": ask.odds_in_each(list(education.values())),
         "flag_in_words": ask.Choice(
             {
-                "About 19 in 100 had follow-up that ended within ten years": ask.RIGHT,
-                "About 19 in 100 developed heart disease within ten years": "outcome-misnamed",
-                "About 23 in 100 had follow-up that ended within ten years": "prob-is-odds",
+                "For about 19 in 100, follow-up ended within ten years": ask.RIGHT,
+                "About 19 in 100 had heart disease within ten years": "outcome-misnamed",
+                "For about 23 in 100, follow-up ended within ten years": "prob-is-odds",
                 "About 19 in 100 were judged by a doctor to be at high risk": "outcome-misnamed",
             },
             hints=[
-                "Is “so many in 100” a probability, or odds?",
-                "The definition of `high_risk` is in bold, under the first table.",
+                "“19 in 100” is a share of the whole group. Is that a probability, or odds?",
+                "The meaning of `high_risk` is in bold, in the section “Start by counting”.",
             ],
             working="323 / 1,720 is about 19 in 100, and the flag says only that follow-up ended.",
         ),
-        "response_log_odds": ask.log_odds(0.85),
+        "response_log_odds": ask.log_odds(0.85).but(
+            hints=[
+                "Write 85% as the proportion 0.85. Then find the odds, p / (1 − p).",
+                "Take the log of the odds, with `np.log`.",
+            ]
+        ),
         "readmissions": ask.expected_count(-1.4, total=600),
     }
