@@ -1,6 +1,15 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
+HINTS = {
+    "rr_curve": [
+        "Use the three steps, with `baselines` in place of a number. The first two are "
+        "`treated_odds = baselines / (1 - baselines) * 3.21`.",
+        "Turn those odds into risks. Then divide the risks by `baselines`, to get the risk ratios.",
+        "Call `plt.plot(baselines, your_ratios)`, and then `plt.axhline(3.21)`.",
+    ]
+}
+
 
 def questions():
     rare, common = (
@@ -22,15 +31,15 @@ def questions():
             {
                 "The first, because its odds ratio is larger": "same-or-same-benefit",
                 "The second, because its odds ratio is nearer 1": "same-or-same-benefit",
-                "Neither by much, as the odds ratios are close": "same-or-same-benefit",
-                "It could be either, and by a wide margin": ask.RIGHT,
+                "They will be about equal, as the odds ratios are close": "same-or-same-benefit",
+                "We can't tell from the odds ratios": ask.RIGHT,
             },
             hints=[
-                "In lesson 1 you doubled the odds from 10%, 50% and 90%. Were the gains equal?",
+                "In lesson 1 you doubled the odds from 10%, 50% and 90%. Were the rises equal?",
                 "Have you been told how many patients recover without either drug?",
             ],
-            working="What multiplying the odds does to a probability depends on where it starts, "
-            "and you have not been told that yet.",
+            working="The number of extra recoveries depends on how many patients recover without "
+            "the drug. You have not been told that yet.",
         ),
         "common_rd": ask.risk_difference(common["Active"], common["Placebo"]).also(
             {other_trial: ask.risk_difference(rare["Active"], rare["Placebo"]).right}
@@ -45,8 +54,8 @@ def questions():
                 "It adds the same number in all three": "same-or-same-rd",
             },
             hints=[
-                "How much room to rise is there from 90%? How far could 1% get?",
-                "Take each baseline through the three steps, and subtract where it began.",
+                "Use the three steps to find the new risk for each of the three baselines.",
+                "Subtract each baseline risk from its new risk. Which difference is largest?",
             ],
             working="It adds about 2 recoveries in 100 from 1%, 30 from 35%, and 7 from 90%.",
         ),
@@ -68,6 +77,43 @@ def questions():
             working="Under 60, 1% becomes 2.94%: nearly three times as likely. Over 80, 25% "
             "becomes 50%: twice as likely. The outcome must be rare in the people you describe.",
         ),
+        "swimmers_sentence": ask.Sentence(
+            "{adjustment}, the swimmers had 0.5 times the {measure} of a fall, compared with the "
+            "others. The study's design supports a claim of {claim}.",
+            {
+                "adjustment": ask.words(
+                    {
+                        "holding age constant": ask.RIGHT,
+                        "with nothing held constant": (
+                            "missed something that was held constant",
+                            "How old were the people in each group?",
+                        ),
+                    }
+                ),
+                "measure": ask.words(
+                    {
+                        "risk": ask.RIGHT,
+                        "odds": (
+                            "called this ratio an odds ratio",
+                            "Calculate the odds ratio. Is it 0.5?",
+                        ),
+                        "prevalence": (
+                            "called a risk a prevalence",
+                            "Were the people examined once, or followed to see who fell?",
+                        ),
+                    }
+                ),
+                "claim": ask.words(
+                    {"association only": ask.RIGHT, "cause and effect": "say-causal"}
+                ),
+            },
+            hints=[
+                "Divide the two probabilities. Then divide the two odds. Which gives 0.5?",
+                "How old were the people? Who decided whether they swam?",
+            ],
+            working="0.2 / 0.4 = 0.5 is the risk ratio, and the odds ratio is 0.375. Everyone was "
+            "70, but people who choose to swim may be healthier in other ways.",
+        ),
         "trial_sentence": ask.odds_ratio_sentence(
             trial_or,
             outcome="pancreatitis",
@@ -75,6 +121,7 @@ def questions():
             reference="patients on placebo",
             randomised=True,
         ),
+        "trial_nnt": ercp_nnt,
         # A learner may use the trial's own odds ratio, of which 0.49 is a rounding.
         "local_nnt": local_nnt.also({"same-or-same-rd": ercp_nnt.also_right[0]}).but(
             also_right=[
