@@ -6,6 +6,14 @@ import oddslab as ol
 from oddslab.tutor import kinds as ask
 
 ASIAN, BLACK, WHITE = "NH Asian/Pacific Islander", "NH Black", "NH White"
+HINTS = {
+    "forest_plot": [
+        'The left ends of the intervals are `ratios["lower"]`, and the right ends are '
+        '`ratios["upper"]`. Give them to `plt.hlines`, after `ratios.index`.',
+        'The dots are at `ratios["odds_ratio"]`. Give them to `plt.plot`, before `ratios.index`.',
+        "No association is an odds ratio of 1, so use `plt.axvline(1)`. Finish with `plt.xlabel`.",
+    ]
+}
 
 
 def questions():
@@ -19,6 +27,7 @@ def questions():
     model = ol.fit("late_stage ~ race_ethnicity", cancer, trials="total")
     asian_black = ask.compare(model, "race_ethnicity", ASIAN, BLACK)
     slopes = [ask.coefficients(groups[name], groups[WHITE])[1] for name in (ASIAN, BLACK)]
+    wrong_scale = ("read the coefficient on the wrong scale", "What is on the left of the = sign?")
 
     return {
         "how_many_coefficients": ask.coefficient_count(7),
@@ -27,6 +36,7 @@ def questions():
                 "Drug B against the placebo": "level-default-ref",
                 "Drug B against Drug A": ask.RIGHT,
                 "Drug B against all other arms": "level-against-rest",
+                "It depends on the arms' sizes": "level-default-ref",
             },
             hints=[
                 "Each row compares one level with the reference. Which level will that be?",
@@ -34,6 +44,28 @@ def questions():
             ],
             working="statsmodels sorts text and takes the first level, which is Drug A. "
             "Drug B would never be compared with the placebo, and nothing would warn you.",
+        ),
+        "week_35_sentence": ask.Sentence(
+            "For babies born at 35 weeks, the {measure} of the problem are 2.8 {direction} than "
+            "for babies born {reference}.",
+            {
+                "measure": ask.words(
+                    {"log-odds": ask.RIGHT, "odds": wrong_scale, "risks": wrong_scale}
+                ),
+                "direction": ask.words({"higher": ask.RIGHT, "lower": "say-direction"}),
+                "reference": ask.words(
+                    {
+                        "at term": ask.RIGHT,
+                        "at 34 weeks": "level-against-neighbour",
+                        "at 36 weeks": "level-against-neighbour",
+                    }
+                ),
+            },
+            hints=[
+                "Find the arrow marked +2.8. Where does it start, and what does its axis measure?",
+                "Which group has no indicator in the model?",
+            ],
+            working="The log-odds are −5.5 + 2.8 at 35 weeks, and −5.5 at term.",
         ),
         "week_34_or": ask.printed_level_odds_ratio(-5.5, 3.4).also(
             {"level-adds-all-rows": exp(3.4 + 2.8 + 2.0), "level-against-neighbour": exp(3.4 - 2.8)}
@@ -53,15 +85,15 @@ def questions():
             hints=[
                 "Copy the line that made `education_fit`. In the formula, replace `education` "
                 'with `C(education, Treatment("High school or GED"))`.',
-                "That has double quotes inside it, so put single quotes round the whole formula.",
+                "That has double quotes inside it, so put single quotes around the whole formula.",
                 "Display `np.exp(your_fit.conf_int())`. `.iloc[-1]` picks out its last row.",
             ]
         ),
         "overlap": ask.Choice(
             {
-                "The two groups don't differ, because the intervals overlap": "level-overlap",
-                "They differ, because only one interval excludes 1": "level-significance",
-                "It is still open, because neither interval compares them": ask.RIGHT,
+                "No, because the two intervals have some values in common": "level-overlap",
+                "Yes, because only one of the intervals includes 1": "level-significance",
+                "We can't tell yet, because neither interval compares them": ask.RIGHT,
             },
             hints=[
                 "Which two groups does the first interval compare? And the second?",
@@ -81,13 +113,23 @@ def questions():
                 "That is a variance. The standard error is its square root.",
             ]
         ),
+        "asian_vs_hispanic": ask.interval(
+            ask.compare(model, "race_ethnicity", ASIAN, "Hispanic-Latino")
+        ).but(
+            hints=[
+                "The easier method is to fit again. Which group should be the reference now?",
+                'Use `Treatment("Hispanic-Latino")`, and display `np.exp(your_fit.conf_int())`.',
+                "Find the Asian/Pacific Islander row. Pick it with `.iloc`, or type its limits.",
+            ]
+        ),
         "tiny_reference": ask.Choice(
             {
-                "The fitted risks stay put, and every interval is wide": ask.RIGHT,
-                "The fitted risks stay put, and so do the intervals' widths": (
-                    "level-ref-keeps-width"
+                "The risks stay the same, and all the intervals become wide": ask.RIGHT,
+                "The risks stay the same, and so do the intervals' widths": "level-ref-keeps-width",
+                "The risks all change, and every interval is wide": "level-ref-changes-model",
+                "The risks may change or not, and every interval is wide": (
+                    "level-ref-changes-model"
                 ),
-                "The fitted risks all shift, and every interval is wide": "level-ref-changes-model",
             },
             hints=[
                 "The model gives each group its own observed risk. Does that need a reference?",
@@ -98,13 +140,13 @@ def questions():
         ),
         "what_it_measures": ask.Choice(
             {
-                "The gap that is due to inborn differences": "race-as-biology",
-                "The gap that is due to a mixture of causes": ask.RIGHT,
-                "The gap that is due to unequal medical care": "race-as-one-cause",
+                "The gap caused by differences in the groups' genes": "race-as-biology",
+                "The gap from a mixture of causes": ask.RIGHT,
+                "The gap caused by unequal medical care": "race-as-one-cause",
             },
             hints=[
-                "List the columns in the data.",
-                "If the gap had two different causes, would this table look any different?",
+                "Look at the table `cancer`. Does it say anything about genes, or about care?",
+                "Could two different causes both produce these same counts?",
             ],
             working="The model knows only each patient's group and stage. "
             "It can measure the gap, but it can't divide the gap among its causes.",
