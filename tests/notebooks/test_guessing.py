@@ -12,7 +12,7 @@ from oddslab.tutor.masters import PROMPT_MARK, read_master
 from oddslab.tutor.questions import Choice, Numeric, Sentence
 from oddslab.tutor.syllabus import key_path, lesson_masters
 
-PARTS = {"lessons 1-7": range(1, 8)}
+PARTS = {"lessons 1-7": range(1, 8), "lessons 8-14": range(8, 15), "all lessons": range(1, 15)}
 HEDGE = re.compile(
     r"\b(can't (tell|say|know)|cannot|depend\w*|either|open|may|might|could|mixture|not enough)\b",
     re.IGNORECASE,
@@ -67,7 +67,7 @@ def test_the_commonest_words_of_a_sentence_do_about_as_well_as_chance(part, slot
     assert_about_chance(commonest, slots, lambda options: [o for o in options if o == commonest])
 
 
-@pytest.mark.parametrize("lesson", [lesson for part in PARTS.values() for lesson in part])
+@pytest.mark.parametrize("lesson", PARTS["all lessons"])
 def test_no_answer_is_printed_between_its_task_and_the_next(lesson):
     cells = read_master(lesson_masters()[lesson]).cells
     text = "\n".join(
