@@ -37,7 +37,7 @@ _TRIAL = f"from {__name__} import _try_out; _try_out()"
 
 @cache
 def obstacle() -> str | None:
-    """Why Landlock and seccomp cannot confine a process here, or None if they just have."""
+    """Try to confine a process with Landlock and seccomp. Return why that failed, or None."""
     if sys.platform != "linux":
         return f"confinement needs Linux, and this is {platform.system()}"
     if platform.machine() not in seccomp.PROCESSORS or sys.maxsize < 2**32:

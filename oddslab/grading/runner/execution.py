@@ -29,6 +29,8 @@ _SHARE_OF_TIME_ON_A_RERUN = 0.2
 
 
 class Execution:
+    """One notebook's run, over as many sessions as its accidents make necessary."""
+
     def __init__(
         self,
         sources: list[str],
@@ -81,7 +83,7 @@ class Execution:
             measure = self._is_rerun or index == len(self._sources) - 1
             accident, survived = self._follow_cell(session, watchdog, recorder, seconds, measure)
             if not (survived or self._is_rerun or accident in (TIMED_OUT, FLOODED, CRASHED)):
-                return False
+                return False  # The cell at fault may be an earlier one, which was not measured.
             self._outputs[index] = self._explained(recorder.outputs, accident)
             memory_taken[index] = watchdog.memory - memory_before
             if accident == TIMED_OUT:

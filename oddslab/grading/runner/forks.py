@@ -83,9 +83,11 @@ class ForkServer:
             with self._lock:
                 socket.send_fds(self._requests, [json.dumps(request).encode()], descriptors)
                 return int(self._requests.recv(_CHUNK))
-        except (OSError, ValueError) as error:
-            self.process.kill()  # A late reply would be taken for the next one.
-            raise self._stopped() from error
+        except BaseException as error:  # Even after Ctrl-C, a late reply would pass for the next.
+            self.process.kill()
+            if isinstance(error, OSError | ValueError):
+                raise self._stopped() from error
+            raise
 
     def _stopped(self) -> RunnerError:
         log = ""

@@ -215,7 +215,13 @@ def test_nothing_outlives_the_run(runner, run, shown):
     assert [path.name for path in runner._folder.iterdir()] == ["server"]
 
 
-def test_awkward_folders_are_removed(runner, run, limit):
+def test_awkward_folders_are_removed(runner, limit):
     limit(files=2000)
-    run("import os; os.mkdir('locked', 0)", "for _ in range(1100): os.mkdir('d'); os.chdir('d')")
+    nest = "for _ in range(250): os.mkdir('d'); os.chdir('d')"
+    usual = sys.getrecursionlimit()
+    sys.setrecursionlimit(200)  # So that this is too deep for shutil.rmtree.
+    try:
+        runner.run(["import os; os.mkdir('locked', 0)", nest])
+    finally:
+        sys.setrecursionlimit(usual)
     assert [path.name for path in runner._folder.iterdir()] == ["server"]
