@@ -35,7 +35,7 @@ def main(arguments: list[str]) -> int:
     if sys.version_info < (3, 11):  # noqa: UP036  This file is what an old Python meets first.
         sys.exit(f"oddslab needs Python 3.11 or later, and this is {sys.version.split()[0]}.")
     testing = arguments[:1] == ["test"]
-    set_up("[test]" if testing else "")
+    set_up(f"[{arguments[0]}]" if arguments[:1] in (["test"], ["site"]) else "")
     # Jupyter finds its kernel's Python, and nbgrader its commands, on the path.
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
     if testing:

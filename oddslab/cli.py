@@ -113,9 +113,9 @@ def site(
     address: Annotated[str, typer.Option(help="The web address that the site will have.")] = "",
 ) -> None:
     """Write a website on which to read and run the lessons, and a course's chosen homework."""
-    from oddslab.authoring.site import build_site
+    from oddslab.authoring.site import build_site, course_here
 
-    print(build_site(folder, pyodide, address))
+    print(build_site(folder, course_here(), pyodide, address))
 
 
 @_for_instructors

@@ -1,0 +1,151 @@
+// The bar above each notebook: what is loading, where the work is kept, and how to keep it safe.
+
+import * as work from "./work.js";
+
+const PATIENCE_MS = 180_000;
+const STATUS = {
+  starting: "Starting Python in this tab. The first visit fetches about 70 MB. Read on meanwhile.",
+  importing: "Loading the statistics libraries. Nearly there…",
+  ready: "Ready. Your work is saved in this browser only.",
+  slow: "Python is slow to arrive. If reloading doesn’t help, your network may block it: download the notebook, and use Colab.",
+  failed: "Part of Python didn’t arrive. Check your connection, and reload this page.",
+  insecure: "Data and progress don’t work in this window. Use an https:// address, in a window that isn’t private.",
+};
+
+const element = (name) => document.getElementById(`course-${name}`);
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+async function until(found) {
+  while (!found()) await pause(100);
+  return found();
+}
+
+function show(state) {
+  element("status").textContent = STATUS[state];
+  element("bar").dataset.state = state;
+}
+
+/** Run an action when a control is used, and show what it says, or why it failed. */
+function on(name, event, action) {
+  element(name).disabled = false;
+  element(name).addEventListener(event, async () => {
+    element("message").textContent = "";
+    element("message").textContent = (await action().catch((error) => error.message)) ?? "";
+  });
+}
+
+function download(name, content) {
+  const file = new Blob([JSON.stringify(content, null, 1)], { type: "application/octet-stream" });
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download: name }).click();
+}
+
+function offerCopies(contents, context) {
+  const save = async () => context?.model.dirty && context.save();
+  on("backup", "click", async () => {
+    await save();
+    const name = `oddslab-work-${new Date().toLocaleDateString("sv")}.json`;
+    download(name, await work.backup(contents));
+    return `Your notebooks and progress are in ${name}, among your downloads. Keep it somewhere safe.`;
+  });
+  on("restore", "click", async () => element("file").click());
+  on("file", "change", async () => {
+    const [file] = element("file").files;
+    const folder = context?.path.split("/").slice(0, -1).join("/");
+    const json = await file.text();
+    element("file").value = "";
+    const files = work.readCopy(file.name, json, folder);
+    await save();
+    const kept = await work.restore(contents, files);
+    if (context) await context.revert();
+    const notebooks = files.filter((file) => file.type === "notebook").map((file) => file.path);
+    const aside = kept.length ? ` What was here is among your files, as ${kept.join(", ")}.` : "";
+    return `Restored ${notebooks.join(", ") || "your files"}.${aside}`;
+  });
+}
+
+function offerNotebook(contents, context) {
+  element("download").hidden = false;
+  on("download", "click", async () => {
+    const name = context.path.split("/").pop();
+    download(name, context.model.toJSON());
+    return `${name} is among your downloads. If it is homework, that is the file to hand in.`;
+  });
+
+  let corrected = null;
+  const look = async () => {
+    corrected = await work.correctionOf(context.path, context.model.toJSON());
+    element("correction").hidden = !corrected;
+  };
+  on("update", "click", async () => {
+    element("correction").hidden = true;
+    await context.save();
+    const kept = await work.correct(contents, context.path, corrected);
+    await context.revert();
+    return `This is the corrected notebook. Choose Run → Run All Cells, and check your answers. The old one is among your files, as ${kept}.`;
+  });
+  // A tab may stay open for days, and a restored copy may be an old one.
+  window.addEventListener("focus", look);
+  context.model.metadataChanged.connect(look);
+  look();
+}
+
+/** The install step does nothing here, so the learner needn't meet it. */
+function hideInstallStep(notebook) {
+  const hide = () => {
+    if (notebook.widgets[0]?.model.id !== "install") return;
+    notebook.widgets[0].hide();
+    if (notebook.activeCellIndex === 0) notebook.activeCellIndex = 1;
+  };
+  notebook.model.cells.changed.connect(() => setTimeout(hide));
+  hide();
+}
+
+/** Import the notebook's libraries while its opening is read, and say how far that has got. */
+async function warmUp({ sessionContext, model }) {
+  show("starting");
+  const slow = setTimeout(show, PATIENCE_MS, "slow");
+  await sessionContext.ready;
+  const kernel = await until(() => sessionContext.session?.kernel);
+  const run = (code) => kernel.requestExecute({ code, silent: true, stop_on_error: false }).done;
+  const source = [...model.cells].map((cell) => cell.sharedModel.getSource()).join("\n");
+  const libraries = source.match(/(?<=^import )(matplotlib|seaborn|statsmodels)[\w.]*/gm) ?? [];
+  try {
+    const started = run("");
+    const imported = run(`exec("import ${["oddslab", ...libraries].join(", ")}", {})`);
+    await started;
+    show("importing");
+    const { content } = await imported;
+    show(content.status !== "ok" ? "failed" : navigator.serviceWorker ? "ready" : "insecure");
+  } catch {
+    // The kernel was restarted meanwhile, which starts this again.
+  } finally {
+    clearTimeout(slow);
+  }
+}
+
+element("keep").addEventListener("click", () => {
+  element("keeping").hidden = !element("keeping").hidden;
+  element("keep").setAttribute("aria-expanded", !element("keeping").hidden);
+});
+// Jupyter lays itself out again only when the window changes size.
+new ResizeObserver(() => window.dispatchEvent(new Event("resize"))).observe(element("bar"));
+navigator.storage?.persist?.().then((granted) => (element("eviction").hidden = granted));
+
+const app = await until(() => window.jupyterapp);
+await app.restored;
+const { contents } = app.serviceManager;
+if (document.body.dataset.notebook === "notebooks") {
+  const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
+  await panel.context.ready;
+  hideInstallStep(panel.content);
+  offerCopies(contents, panel.context);
+  offerNotebook(contents, panel.context);
+  panel.sessionContext.statusChanged.connect((_, status) => {
+    if (status === "restarting") show("starting");
+    if (status === "idle" && element("bar").dataset.state === "starting") show("ready");
+  });
+  warmUp(panel);
+} else {
+  offerCopies(contents);
+  show("ready");
+}

@@ -1,0 +1,96 @@
+"""Sphinx's settings for the pages to read. They load nothing from any other host."""
+
+import re
+import shutil
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from bs4 import BeautifulSoup
+from docutils import nodes
+from fontTools import subset
+from latex2mathml.converter import convert
+from sphinx.application import Sphinx
+
+project = html_title = "Odds ratios"
+copyright = "the oddslab contributors. Text and figures CC BY 4.0; code MIT"
+language = "en"
+
+extensions = ["myst_parser", "sphinx.ext.githubpages"]
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 4
+smartquotes_action = "q"
+# The manual also links to files of the repository, and those links become plain text.
+suppress_warnings = ["myst.xref_missing", "misc.highlighting_failure"]
+highlight_language = "text"
+
+html_theme = "furo"
+html_static_path = ["static"]
+html_css_files = ["site.css"]
+html_js_files = [("site.js", {"defer": "defer"})]
+html_favicon = html_logo = "static/logo.svg"
+html_math_renderer = "mathml"
+html_copy_source = html_use_index = html_show_sphinx = False
+pygments_style = "a11y-high-contrast-light"
+pygments_dark_style = "a11y-dark"
+
+
+def _colours(accent: str, muted: str, code: str) -> dict[str, str]:
+    names = ("brand-primary", "brand-content", "brand-visited")
+    colours = {f"color-{name}": accent for name in names}
+    return colours | {"color-foreground-muted": muted, "color-code-background": code}
+
+
+html_theme_options = {
+    "top_of_page_buttons": [],
+    "light_css_variables": _colours("#0b6aa2", "#595f6a", "#f6f8fa"),
+    "dark_css_variables": _colours("#6cbcf0", "#a3a9b2", "#1c1f23"),
+}
+
+# Latin, Greek, punctuation, arrows, operators, and the italic letters.
+_MATHS_CHARACTERS = "20-17f,300-3ff,2000-22ff,27e6-27ef,1d434-1d467,1d6e2-1d71b"
+
+
+def _mathml(latex: str, display: str) -> str:
+    # A browser sets no space between a function's name and an argument with no brackets.
+    spaced = re.sub(r"(\\(?:log|exp|ln))(?![a-z_^]| *(?:[(\[]|\\left|\\big))", r"\1\\,", latex)
+    return convert(spaced, display=display)
+
+
+def _write_inline_maths(writer: Any, node: nodes.math) -> None:
+    writer.body.append(_mathml(node.astext(), "inline"))
+    raise nodes.SkipNode
+
+
+def _write_display_maths(writer: Any, node: nodes.math_block) -> None:
+    writer.body.append(f'<div class="maths">{_mathml(node.astext(), "block")}</div>')
+    raise nodes.SkipNode
+
+
+def _make_accessible(_app: Sphinx, _page: str, _template: str, context: Any, _tree: Any) -> None:
+    page = BeautifulSoup(context.get("body", ""), "html.parser")
+    # Whatever may scroll sideways on a phone has to be within the keyboard's reach.
+    for box in page.select("pre, .table-wrapper, .maths, .output"):
+        box["tabindex"] = "0"
+    for corner in page.select("th"):
+        if not corner.get_text(strip=True):
+            corner.name = "td"
+    context["body"] = str(page)
+
+
+def _add_files(app: Sphinx, error: Exception | None) -> None:
+    if error:
+        return
+    shutil.copytree(app.srcdir / "extra", app.outdir, dirs_exist_ok=True)
+    # Chromebooks and phones may have no font that can stretch a root or a bracket.
+    font = files("ziamath") / "fonts/STIXTwoMath-Regular.ttf"
+    target = Path(app.outdir, "_static/maths.woff")
+    options = [f"--unicodes={_MATHS_CHARACTERS}", "--flavor=woff", "--name-IDs=*"]
+    subset.main([str(font), f"--output-file={target}", "--layout-features+=ssty", *options])
+
+
+def setup(app: Sphinx) -> None:
+    app.add_html_math_renderer("mathml", (_write_inline_maths, None), (_write_display_maths, None))
+    app.connect("html-page-context", _make_accessible, priority=900)
+    app.connect("build-finished", _add_files)
