@@ -12,7 +12,7 @@ from jupyter_core.paths import jupyter_path
 
 from oddslab.authoring.site.notebooks import Files, write_for_browser
 from oddslab.authoring.site.wheels import repack
-from oddslab.grading.course import CourseError
+from oddslab.grading.course import CourseError, read_json
 
 PYODIDE_VERSION = "0.28.3"
 
@@ -33,13 +33,12 @@ _SETTINGS = {
 
 
 def require_pyodide(folder: Path) -> None:
-    try:
-        packages = json.loads((folder / "pyodide-lock.json").read_bytes())["packages"]
-        missing = [
-            name for name in _FROM_PYODIDE if not (folder / packages[name]["file_name"]).is_file()
-        ]
-    except (OSError, ValueError, KeyError) as error:
-        missing = [Path(getattr(error, "filename", None) or str(error)).name]
+    lock = folder / "pyodide-lock.json"
+    missing = [lock.name]
+    if lock.is_file():
+        listed = read_json(lock, {}).get("packages", {})
+        present = [name for name in listed if (folder / listed[name]["file_name"]).is_file()]
+        missing = [name for name in _FROM_PYODIDE if name not in present]
     if missing:
         raise CourseError(
             f"{folder} is not a whole Pyodide: it lacks {', '.join(missing)}. Unpack "

@@ -68,7 +68,7 @@ def _write_display_maths(writer: Any, node: nodes.math_block) -> None:
     raise nodes.SkipNode
 
 
-def _make_accessible(_app: Sphinx, _page: str, _template: str, context: Any, _tree: Any) -> None:
+def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: Any) -> None:
     page = BeautifulSoup(context.get("body", ""), "html.parser")
     # Whatever may scroll sideways on a phone has to be within the keyboard's reach.
     for box in page.select("pre, .table-wrapper, .maths, .output"):
@@ -76,7 +76,11 @@ def _make_accessible(_app: Sphinx, _page: str, _template: str, context: Any, _tr
     for corner in page.select("th"):
         if not corner.get_text(strip=True):
             corner.name = "td"
+    for link in page.select("a:has(> .xref.myst)"):
+        link.unwrap()
     context["body"] = str(page)
+    menu = context["furo_navigation_tree"]
+    context["furo_navigation_tree"] = menu.replace('role="heading"', 'aria-level="2" role="heading"')
 
 
 def _add_files(app: Sphinx, error: Exception | None) -> None:
@@ -92,5 +96,5 @@ def _add_files(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> None:
     app.add_html_math_renderer("mathml", (_write_inline_maths, None), (_write_display_maths, None))
-    app.connect("html-page-context", _make_accessible, priority=900)
+    app.connect("html-page-context", _finish_page, priority=900)
     app.connect("build-finished", _add_files)
