@@ -39,7 +39,9 @@ def main(arguments: list[str]) -> int:
     # Jupyter finds its kernel's Python, and nbgrader its commands, on the path.
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
     if testing:
-        command = [PROGRAMS / "python", "-m", "pytest", "--numprocesses=auto", *arguments[1:]]
+        # A file's tests share costly fixtures, so each file goes to one worker, in order.
+        spread = ["--numprocesses=auto", "--dist=loadfile", "--no-loadscope-reorder"]
+        command = [PROGRAMS / "python", "-m", "pytest", *spread, *arguments[1:]]
     else:
         command = [PROGRAMS / "oddslab", *arguments]
     process = subprocess.Popen(command, cwd=PROJECT if testing else None)

@@ -10,8 +10,7 @@ import venv
 from email import message_from_bytes
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
-from importlib.metadata import packages_distributions
-from pathlib import Path
+from importlib.metadata import distribution, packages_distributions
 from zipfile import ZipFile
 
 import pytest
@@ -55,7 +54,9 @@ def test_it_has_no_grader_and_nothing_of_the_homework(files):
     assert not homework & set(files.values())
 
 
-def test_it_requires_each_library_that_it_imports_and_accepts_those_that_hosts_hold(files, required):
+def test_it_requires_each_library_that_it_imports_and_accepts_those_that_hosts_hold(
+    files, required
+):
     modules = {
         name.partition(".")[0]
         for path, source in files.items()
@@ -90,10 +91,8 @@ def test_it_does_nothing_where_oddslab_is_installed(monkeypatch, capsys):
 @pytest.fixture
 def run_without_oddslab(tmp_path):
     """Runs code in a new, empty Python, which borrows this one's pip and leaves out libraries."""
-    import pip
-
     venv.create(tmp_path / "python", symlinks=os.name != "nt")
-    shutil.copytree(Path(pip.__file__).parent, tmp_path / "tools/pip")
+    shutil.copytree(distribution("pip").locate_file("pip"), tmp_path / "tools/pip")
     settings = {"PYTHONPATH": str(tmp_path / "tools"), "PIP_NO_DEPS": "1", "PIP_NO_INDEX": "1"}
     python = tmp_path / "python" / ("Scripts" if os.name == "nt" else "bin") / "python"
 

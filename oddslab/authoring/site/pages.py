@@ -52,8 +52,8 @@ def write_sources(source: Path, homework: list[Homework], wheel: str) -> None:
     pages = [*masters.values(), *(LESSONS / "source" / f"{name}.md" for name in _REFERENCE)]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         runs = zip(pages, pool.map(run_lesson, pages), strict=True)
-        runs = track(runs, "Running the lessons", len(pages), console=Console(stderr=True))
-        blocks = {master: lay_out(master, notebook) for master, notebook in runs}
+        shown = track(runs, "Running the lessons", len(pages), console=Console(stderr=True))
+        blocks = {master: lay_out(master, notebook) for master, notebook in shown}
     for master, parts in blocks.items():
         for picture in (output for part in parts for output in part.outputs if output.png):
             path = source / "extra" / _figure_path(picture)

@@ -80,7 +80,9 @@ def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: 
         link.unwrap()
     context["body"] = str(page)
     menu = context["furo_navigation_tree"]
-    context["furo_navigation_tree"] = menu.replace('role="heading"', 'aria-level="2" role="heading"')
+    context["furo_navigation_tree"] = menu.replace(
+        'role="heading"', 'aria-level="2" role="heading"'
+    )
 
 
 def _add_files(app: Sphinx, error: Exception | None) -> None:
