@@ -54,7 +54,8 @@ def _explain(result: Any) -> None:
     forms = [_forms[name] for name in answers_in(result.info.raw_cell, _forms)]
     options = [option for form in forms for option in _options(form)]
     if isinstance(error, NameError) and (name := error.name):
-        if any(name.lower() in re.findall(r"\w+", option.lower()) for option in options):
+        is_choice = any(isinstance(form, list) for form in forms)
+        if is_choice or name.lower() in re.findall(r"\w+", " ".join(options).lower()):
             whole = next((option for option in options if option.lower() == name.lower()), None)
             title = "△ Put your choice between quotes"
             advice = f"Without quotes, Python looks for a variable called `{name}`."

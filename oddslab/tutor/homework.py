@@ -146,9 +146,8 @@ class Homework:
         return ""
 
     def _state(self, name: str, answer: object) -> str:
-        for failure in self._failures.values():
-            if failure.question == name:
-                return f"✗ Its cell stopped with an error: {failure.error}"
+        if any(failure.question == name for failure in self._failures.values()):
+            return "✗ Its cell has an error."
         report = self._report(name, answer)
         if problem := self._problem(report):
             return f"△ {problem}"

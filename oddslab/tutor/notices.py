@@ -93,7 +93,7 @@ def show(
 def as_of_now() -> str:
     """Dates a report of progress, which may be saved and read again long after."""
     now = time.strftime("%d %B at %H:%M").lstrip("0")
-    return f"*This was your progress on {now}. Run the cell again to bring it up to date.*"
+    return f"*Your progress as it stood on {now}. Run this cell again to bring it up to date.*"
 
 
 def when_saved(bundle: Mapping[str, str]) -> dict[str, object]:

@@ -12,6 +12,15 @@ from oddslab.tutor.syllabus import editions_in
 
 START_PAGE = "00_start_here"
 
+# These slow the start, and the search for language servers answers Ctrl-C with a traceback.
+_NOT_NEEDED = [
+    "jupyter_lsp",
+    "nbgrader.server_extensions.assignment_list",
+    "nbgrader.server_extensions.course_list",
+    "nbgrader.server_extensions.formgrader",
+    "nbgrader.server_extensions.validate_assignment",
+]
+
 
 def start(folder: Path, lab: bool) -> None:
     """Fill a workspace, and open JupyterLab there if `lab` is set."""
@@ -81,19 +90,27 @@ def _write_new(path: Path, text: str) -> None:
 
 
 def _open_lab(workspace: Path) -> None:
-    from jupyterlab.labapp import main
+    from jupyterlab.labapp import LabApp
 
     print("To stop JupyterLab, save your work, and then press Ctrl-C twice here.", flush=True)
     os.chdir(workspace)
-    # nbgrader's Validate button would tell a learner that an untouched lesson passes.
-    hidden = {"disabledExtensions": ["@jupyter/nbgrader"]}
     settings = {
         "LabApp.default_url": f"/lab/tree/{editions_in(Path(), START_PAGE)[-1].name}",
         "ServerApp.allow_root": True,
-        "ServerApp.tornado_settings": {"page_config_data": hidden},
+        "ServerApp.jpserver_extensions": dict.fromkeys(_NOT_NEEDED, False) | {"jupyterlab": True},
         "ContentsManager.pre_save_hook": f"{__name__}.drop_live_outputs",
     }
-    main([f"--{name}={value}" for name, value in settings.items()])
+    server = LabApp.initialize_server([f"--{name}={value}" for name, value in settings.items()])
+    server.web_app.settings["page_config_hook"] = _without_distractions
+    server.start()
+
+
+def _without_distractions(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
+    """Hide Jupyter's news, and nbgrader, whose Validate says that an untouched lesson passes."""
+    hidden = ["@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements"]
+    extensions = [each for each in page["federated_extensions"] if each["name"] not in hidden]
+    disabled = [*page["disabledExtensions"], *hidden]
+    return page | {"federated_extensions": extensions, "disabledExtensions": disabled}
 
 
 def drop_live_outputs(model: dict[str, Any], **_: object) -> None:
