@@ -1,15 +1,17 @@
-"""Plugs oddslab into nbgrader. Without this file, `nbgrader autograde` stops and records no marks.
+"""Plugs oddslab into nbgrader.
 
-Add your own settings at the end. The late penalty and the limits are in course.toml.
+Add your own settings at the end. If this file is missing or has an error, `nbgrader autograde` and
+`generate_feedback` stop. The late penalty and the limits are in course.toml.
 """
 
 from pathlib import Path
 
+from oddslab.grading.course import point_nbgrader_at
 from oddslab.tutor.prompts import CODE_STUB, TEXT_STUB
 
 c = get_config()  # noqa: F821
 
-c.CourseDirectory.root = str(Path(__file__).resolve().parent)
+point_nbgrader_at(c, Path(__file__).resolve().parent)
 c.CourseDirectory.course_id = "oddslab"
 
 c.ClearSolutions.code_stub = CODE_STUB
@@ -39,3 +41,4 @@ c.GenerateFeedback.exporter_class = "oddslab.grading.plugins.FeedbackPage"
 c.GenerateFeedback.preprocessors = []
 
 c.ExchangeFactory.collect = "oddslab.grading.exchange.Collect"
+c.ExportApp.plugin_class = "oddslab.grading.plugins.ExportMarks"

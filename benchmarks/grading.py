@@ -24,8 +24,9 @@ from nbgrader.api import Gradebook
 import oddslab
 from oddslab.authoring.new_course import build_missing, create_course
 from oddslab.authoring.simulation import choose_mistakes, simulate
-from oddslab.grading.course import Course, write_json
-from oddslab.grading.grader import Grader
+from oddslab.grading.course import Course
+from oddslab.grading.files import write_json
+from oddslab.grading.judging.grader import Grader
 
 HOMEWORK = "hw4"
 PROGRAMS = Path(sys.executable).parent

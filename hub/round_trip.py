@@ -14,7 +14,7 @@ SIMULATE = """
 import json
 from pathlib import Path
 from oddslab.grading.course import find_course
-from oddslab.grading.grader import Grader
+from oddslab.grading.judging.grader import Grader
 from oddslab.authoring.simulation import choose_mistakes, simulate
 grader = Grader(find_course(Path("course")), "hw1")
 notebook = simulate(grader, {name!r}, choose_mistakes(grader, {name!r}, {mistakes}))

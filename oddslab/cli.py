@@ -1,6 +1,8 @@
 """The `oddslab` command. Each subcommand imports what it needs, so that `--help` is quick."""
 
 import gc
+import io
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -32,32 +34,45 @@ def start(
 Homework = Annotated[str, typer.Argument(metavar="NAME", help="The homework, such as hw1.")]
 Students = Annotated[list[str], typer.Argument(help="Their ids in grades.csv, or their logins.")]
 
+_AGAIN = "Run `oddslab grade` again to update the results."
+_NOT_YET = (
+    "Nobody is known as “{}” yet. It applies once a roster or a submission has that id or name."
+)
+
 
 def _for_instructors(command: Callable[..., None]) -> Callable[..., None]:
     """Add a command whose faults, where the instructor can put them right, show no traceback."""
 
     @wraps(command)
     def run(**arguments: object) -> None:
-        with _quick_imports():
+        # Small fits gain nothing from threads, which would only take cores from the notebooks.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        # jsonschema does without this optional checker, which takes a second to compile a grammar.
+        sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+        if isinstance(sys.stdout, io.TextIOWrapper):  # Windows writes a file in its own code page.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            command(**arguments)
+        except Exception as fault:
             from oddslab.grading.course import CourseError
-            from oddslab.grading.lms.text import IntakeError
             from oddslab.grading.runner import RunnerError
             from oddslab.tutor.keys import BrokenKeyError
             from oddslab.tutor.masters import BrokenMasterError
-        faults = (CourseError, IntakeError, RunnerError, BrokenKeyError, BrokenMasterError, OSError)
-        try:
-            command(**arguments)
-        except faults as fault:
-            sys.exit(str(fault))
+
+            if isinstance(fault, CourseError | RunnerError | BrokenKeyError | BrokenMasterError):
+                sys.exit(str(fault))
+            if isinstance(fault, OSError):
+                sys.exit(
+                    f"{fault}. Close any program that has it open, or check the disk, and retry."
+                )
+            raise
 
     return app.command(rich_help_panel="For instructors")(run)
 
 
 @contextmanager
 def _quick_imports() -> Iterator[None]:
-    """Halve the time that nbgrader takes to load."""
-    # jsonschema does without this optional checker of IRIs, which compiles a grammar on import.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    """Load large libraries without pauses to collect garbage."""
     gc.disable()
     try:
         yield
@@ -94,7 +109,7 @@ def release(name: Homework) -> None:
     """Rebuild a homework after an edit, and prove it before it goes out."""
     from oddslab.authoring import release as releases
     from oddslab.grading.course import find_course
-    from oddslab.grading.grader import Grader
+    from oddslab.grading.judging.grader import Grader
 
     course = find_course()
     releases.release(course, name)
@@ -138,8 +153,9 @@ def check(
 def grade(
     name: Homework,
     submissions: Annotated[
-        Path, typer.Argument(help="An LMS's zip, or a folder with a subfolder for each student.")
-    ],
+        Path | None,
+        typer.Argument(help="An LMS's zip, or a folder for each student. Omit it to grade again."),
+    ] = None,
     roster: Annotated[
         Path | None, typer.Option(help="The LMS's gradebook export, or any class list.")
     ] = None,
@@ -162,17 +178,14 @@ def grade(
 ) -> None:
     """Grade a class. Run it again to bring in marks from Formgrader, or after any change."""
     from oddslab.grading.course import find_course
-    from oddslab.grading.last_run import LastRun
+    from oddslab.grading.store.decisions import runner_for
 
     course = find_course()
-    with course.runner(consent=allow_unconfined) as runner:
-        last_run = LastRun(course, name, submissions, column, solutions)
-        if not (force or replace) and (unchanged := last_run.summary(roster)):
-            print(unchanged)
-            return
+    with runner_for(course, consent=allow_unconfined) as runner:
+        runner.start()  # It warms up on another core, while this one loads nbgrader.
         with _quick_imports():
             from oddslab.grading.batch import grade_class
-            from oddslab.grading.summary import summary
+            from oddslab.grading.reports.summary import summary
         graded = grade_class(
             course, name, submissions, runner,
             roster=roster, column=column, solutions=solutions, force=force, afresh=replace,
@@ -181,33 +194,75 @@ def grade(
 
 
 @_for_instructors
-def accept(name: Homework, students: Students) -> None:
-    """Let a result stand that is held for a blank, shared or borrowed id."""
-    from oddslab.grading import decisions
+def accept(
+    name: Homework,
+    students: Students,
+    saved: Annotated[
+        bool, typer.Option("--saved", help="Give doubtful answers what their saved outputs earn.")
+    ] = False,
+) -> None:
+    """Let a held result stand."""
+    from oddslab.grading import decide
     from oddslab.grading.course import find_course
 
-    decisions.accept(find_course(), name, students)
-    print("Accepted. Run `oddslab grade` again to update the results.")
+    decide.accept(find_course(), name, students, saved=saved)
+    print(f"Accepted. {_AGAIN}")
+
+
+@_for_instructors
+def extend(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The homework, or `all`.")],
+    students: Students,
+    by: Annotated[str, typer.Option(help="How long, such as 3d or 36h. 0 takes it back.")],
+) -> None:
+    """Give students more time for a homework or for the term, before or after they hand in."""
+    from oddslab.grading import decide
+    from oddslab.grading.course import find_course
+
+    homework = None if name == "all" else name
+    unknown = decide.extend(find_course(), homework, students, decide.read_length(by))
+    print(f"Extended. {_AGAIN}", *map(_NOT_YET.format, unknown), sep="\n")
 
 
 @_for_instructors
 def excuse(name: Homework, students: Students) -> None:
-    """Waive the late penalty for these students."""
-    from oddslab.grading import decisions
+    """Waive the late penalty for these students, before or after they hand in."""
+    from oddslab.grading import decide
     from oddslab.grading.course import find_course
 
-    decisions.excuse(find_course(), name, students)
-    print("Excused. Run `oddslab grade` again to update the results.")
+    unknown = decide.excuse(find_course(), name, students)
+    print(f"Excused. {_AGAIN}", *map(_NOT_YET.format, unknown), sep="\n")
 
 
 @_for_instructors
-def award(name: Homework, question: str, marks: float) -> None:
-    """Give marks to everyone whose answer couldn't be marked, as for a question added late."""
-    from oddslab.grading import decisions
+def late(
+    name: Homework,
+    student: str,
+    length: Annotated[str, typer.Argument(help="Since the class's deadline, such as 1d2h, or 0.")],
+) -> None:
+    """Say how late a student's work was, where the LMS doesn't."""
+    from oddslab.grading import decide
     from oddslab.grading.course import find_course
 
-    count = decisions.award(find_course(), name, question, marks)
-    print(f"Students given {marks:g}: {count}. Run `oddslab grade` again to update the results.")
+    decide.set_lateness(find_course(), name, student, decide.read_length(length))
+    print(f"Noted. {_AGAIN}")
+
+
+@_for_instructors
+def award(
+    name: Homework,
+    question: str,
+    marks: float,
+    everyone: Annotated[
+        bool, typer.Option("--everyone", help="Also raise all who have less, for a bad question.")
+    ] = False,
+) -> None:
+    """Give marks to all whose answer couldn't be marked, as for a question added late."""
+    from oddslab.grading import decide
+    from oddslab.grading.course import find_course
+
+    count = decide.award(find_course(), name, question, marks, everyone=everyone)
+    print(f"Students given {marks:g}: {count}. {_AGAIN}")
 
 
 @app.command(rich_help_panel="For contributors")

@@ -14,12 +14,13 @@ from nbgrader.utils import is_grade
 from oddslab.authoring.new_course import build_missing, create_course
 from oddslab.authoring.simulation import choose_mistakes, simulate
 from oddslab.grading.batch import grade_class
-from oddslab.grading.course import CourseError, write_json, write_whole
-from oddslab.grading.gradebook import open_book
-from oddslab.grading.grader import Grader
-from oddslab.grading.lms.tables import write_csv
+from oddslab.grading.course import CourseError
+from oddslab.grading.files import write_json, write_whole
+from oddslab.grading.intake import write_csv
+from oddslab.grading.judging.grader import Grader
+from oddslab.grading.reports.summary import summary
 from oddslab.grading.runner import Runner
-from oddslab.grading.summary import summary
+from oddslab.grading.store.gradebook import open_book
 
 HOMEWORK = "hw1"
 PLANTED = "planted_mistakes.json"
@@ -80,7 +81,7 @@ _CLASS = (
     _Pupil("Ferret, Demo", 1, filename="my homework.zip", save=_zipped),
     _Pupil("Gecko, Demo", save=_without_checks),
     _Pupil("Heron, Demo", 4, share=0, save=_without_metadata),
-    _Pupil("Ibex, Demo", 2, save=_with_accidents),
+    _Pupil("Ibex, Demo", save=_with_accidents),
     _Pupil("Jackal, Demo", 5, share=0),
     _Pupil("Koala, Demo", 3, share=None),
     _Pupil("Lemur, Demo", 1, share=None),
@@ -147,6 +148,7 @@ def _mark_written_answers(grader: Grader) -> None:
             for item in written if pupil.share is not None and str(user) in entries else ():
                 if entries[str(user)].marks[item.grade_id].manual is None:
                     book.enter(str(user), item.grade_id, (pupil.share or 0) * item.points)
+        book.commit()
 
 
 def _zip(files: dict[str, bytes]) -> bytes:

@@ -1,7 +1,6 @@
 """Make a course folder from the bundled one."""
 
 import secrets
-import shutil
 from pathlib import Path
 
 from oddslab.authoring.release import release
@@ -14,8 +13,8 @@ from oddslab.grading.course import (
     CourseError,
     find_course,
 )
-from oddslab.grading.lateness import LatePolicy
-from oddslab.grading.runner import Limits
+from oddslab.grading.files import write_whole
+from oddslab.grading.store.editions import load_editions
 from oddslab.tutor.keys import BrokenKeyError
 from oddslab.tutor.masters import BrokenMasterError
 
@@ -30,10 +29,19 @@ salt = "{salt}"
 percent_per_day = 0
 most_percent = 100
 
+# Whether an answer that rightly carries an earlier slip keeps its marks.
+[marking]
+follow_through = true
+
 # What a student's notebook may use.
 [limits]
 cell_seconds = 30
 memory_mb = 2048
+
+# For `oddslab site`: the web address that it will have, and the homework to publish, as ["hw1"].
+[site]
+address = ""
+homework = []
 """
 
 
@@ -41,23 +49,28 @@ def create_course(folder: Path, homeworks: list[str] | None = None) -> Course:
     """Add whatever is missing, and overwrite nothing. All the bundled homework by default."""
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
-    if not (folder / SETTINGS).exists():
+    if _is_missing(folder / SETTINGS):
         settings = _SETTINGS.format(format=FORMAT, salt=secrets.token_hex(16))
-        (folder / SETTINGS).write_text(settings, encoding="utf-8")
+        write_whole(folder / SETTINGS, settings.encode())
     course = find_course(folder)
     names = homeworks or [master.stem for master in AUTOGRADER.glob("masters/*.md")]
     files = [NBGRADER_CONFIG, *(f"masters/{n}.md" for n in names), *(f"keys/{n}.py" for n in names)]
     for part in ("masters", "keys", "data"):
         (folder / part).mkdir(exist_ok=True)
     for name in files:
-        if (AUTOGRADER / name).exists() and not (folder / name).exists():
-            shutil.copyfile(AUTOGRADER / name, folder / name)
+        if (AUTOGRADER / name).exists() and _is_missing(folder / name):
+            write_whole(folder / name, (AUTOGRADER / name).read_bytes())
     return course
+
+
+def _is_missing(path: Path) -> bool:
+    """Whether a file is absent or empty, as a full disk can leave one."""
+    return not path.exists() or path.stat().st_size == 0
 
 
 def build_missing(course: Course) -> list[str]:
     """Release each homework that has no handout. Those still as bundled need no proof."""
-    names = [name for name in course.homeworks if not course.handout(name).exists()]
+    names = [name for name in course.homeworks if not _is_released(course, name)]
     faults = []
     for name in names:
         try:
@@ -69,9 +82,13 @@ def build_missing(course: Course) -> list[str]:
     return names
 
 
+def _is_released(course: Course, name: str) -> bool:
+    return not _is_missing(course.handout(name)) and bool(load_editions(course, name))
+
+
 def bundled_course() -> Course:
     """The bundled homework where it lies, to be read and not written."""
-    return Course(AUTOGRADER, "bundled", LatePolicy(), Limits())
+    return Course(AUTOGRADER, "bundled")
 
 
 def _is_as_bundled(course: Course, name: str) -> bool:

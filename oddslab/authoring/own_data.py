@@ -10,7 +10,8 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from oddslab.grading.course import CourseError, digest
+from oddslab.grading.course import CourseError
+from oddslab.grading.files import digest
 from oddslab.grading.intake import quoted, write_csv
 from oddslab.grading.intake.tables import Table, read_table
 from oddslab.stats.datasets import catalogue

@@ -2,16 +2,19 @@
 
 from pathlib import Path
 
-from nbformat import NotebookNode, ValidationError, from_dict
+from nbformat import NotebookNode, ValidationError
 from nbgrader.nbgraderformat import MetadataValidator
 
 from oddslab.authoring.audit import audit
 from oddslab.authoring.tasks import clear_solutions
 from oddslab.grading.course import Course, CourseError
-from oddslab.grading.editions import STUDENT_ID, Edition, grade_id
-from oddslab.grading.grader import Grader
+from oddslab.grading.intake import Cell, Notebook
+from oddslab.grading.judging.grader import Grader
+from oddslab.grading.judging.solutions import solved_notebook
 from oddslab.grading.leaks import require_no_leak
 from oddslab.grading.runner import Runner
+from oddslab.grading.store.editions import Edition
+from oddslab.tutor.handout import grade_id
 
 SAMPLES_TRIED = 30
 # So few samples show only a mistake that often gives the right answer. `oddslab check` is finer.
@@ -35,9 +38,10 @@ def prove(course: Course, homework: str, source: NotebookNode, path: Path, seed:
     faults = audit(source, grader.key, seed, ids, path.parent, _ALLOWED_COLLISIONS)
     # This is the instructor's own code, so it needs no consent where there is no confinement.
     with Runner([course.root], course.limits, allow_unconfined=True) as runner:
-        faults = faults or _solved_faults(grader, source, runner) + _blank_faults(
-            grader, handout, runner
-        )
+        faults = faults or [
+            *grader.faults_in(solved_notebook(path), runner),
+            *_blank_faults(grader, handout, runner),
+        ]
     if faults:
         listed = "".join(f"\n- {fault}" for fault in faults)
         raise CourseError(
@@ -46,29 +50,18 @@ def prove(course: Course, homework: str, source: NotebookNode, path: Path, seed:
         )
 
 
-def _solved_faults(grader: Grader, source: NotebookNode, runner: Runner) -> list[str]:
-    solved = from_dict(source)
-    for cell in solved.cells:
-        if grade_id(cell) == STUDENT_ID:
-            cell.source += '\nstudent_id = "trial-1"'
-    record = grader.judge(grader.run(grader.prepare(solved), runner))
-    return [
-        f"{name}: graded as a submission, the solution is '{verdict.outcome}'. {verdict.message}"
-        for name, answer in record.answers.items()
-        if (verdict := answer.verdict) and answer.credit != 1
-    ]
-
-
 def _blank_faults(grader: Grader, handout: NotebookNode, runner: Runner) -> list[str]:
-    executed = grader.run(grader.prepare(handout), runner)
+    cells = tuple(Cell(cell.cell_type, cell.source, grade_id(cell)) for cell in handout.cells)
+    repaired = grader.repair(Notebook(cells))
+    outputs = grader.run(repaired, runner)
     errors = [
-        f"Run All stops on the untouched handout, with {output.ename}: {output.evalue}"
-        for cell in executed.cells
-        for output in cell.get("outputs", ())
-        if output.output_type == "error"
+        f"Run All stops on the untouched handout, with {output['ename']}: {output['evalue']}"
+        for shown in outputs
+        for output in shown
+        if output["output_type"] == "error"
     ]
     return errors[:1] + [
         f"{name}: the untouched handout already has an answer to this."
-        for name, answer in grader.judge(executed).answers.items()
+        for name, answer in grader.judge(repaired, outputs).answers.items()
         if answer.credit != 0 or answer.text
     ]

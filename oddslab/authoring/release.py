@@ -16,11 +16,13 @@ from rich.progress import track
 
 from oddslab.authoring.audit import audit
 from oddslab.authoring.handouts import build_homework
+from oddslab.authoring.merge import ConflictError, merge
 from oddslab.authoring.own_data import tidy_files
 from oddslab.authoring.proof import prove, trial_ids
-from oddslab.grading.course import Course, CourseError, digest, read_json, write_json, write_whole
-from oddslab.grading.gradebook import open_book
-from oddslab.grading.merge import ConflictError, merge
+from oddslab.grading.course import Course, CourseError
+from oddslab.grading.files import digest, read_json, write_json, write_whole
+from oddslab.grading.store.editions import load_editions
+from oddslab.grading.store.gradebook import open_book
 from oddslab.tutor.keys import Key, load_key
 from oddslab.tutor.samples import homework_seed
 
@@ -48,15 +50,22 @@ def release(course: Course, homework: str, *, proved: bool = True) -> None:
         target, records = course.source(homework), course.records(homework)
         for name, content in new.data.items():
             write_whole(target.parent / name, content)
-        for name, stamp in read_json(records / "data.json", {}).items():
+        for name, stamp in read_json(records / "data.json", dict, {}).items():
             stale = target.parent / name
             if name not in new.data and stale.exists() and digest(stale.read_bytes()) == stamp:
                 stale.unlink()
         write_json(records / "data.json", {name: digest(data) for name, data in new.data.items()})
         if not target.exists() or _read(target).cells != new.source.cells:
             write_whole(target, new.path.read_bytes())
-        write_whole(records / "built.ipynb", nbformat.writes(new.built).encode())
+        write_whole(course.last_built(homework), nbformat.writes(new.built).encode())
+        earlier = load_editions(course, homework)[-1:]
         _generate_assignment(course, homework)
+        # What went out last time, and is no longer needed. The instructor's own files stay.
+        for name, content in earlier[0].contents().items() if earlier else ():
+            stale = course.handout(homework).parent / name
+            is_unchanged = stale.exists() and stale.read_bytes() == content
+            if is_unchanged and not (target.parent / name).exists():
+                stale.unlink()
 
 
 def check_samples(course: Course, homework: str, count: int) -> list[str]:
@@ -70,7 +79,7 @@ def check_samples(course: Course, homework: str, count: int) -> list[str]:
 def draft(course: Course, homework: str) -> Iterator[Draft]:
     course.require(homework)
     key, source = load_key(course.key(homework)), course.source(homework)
-    ours = read_json(course.records(homework) / "data.json", {})
+    ours = read_json(course.records(homework) / "data.json", dict, {})
     data = tidy_files(key, course.root / "data", source.parent, ours)
     # A change to the data changes every sample, so it has to show in the handout.
     seed = homework_seed(course.salt, homework + (digest(data) if data else ""))
@@ -88,7 +97,7 @@ def draft(course: Course, homework: str) -> Iterator[Draft]:
 
 
 def _with_source_edits(course: Course, homework: str, built: NotebookNode) -> NotebookNode:
-    source, last_built = course.source(homework), course.records(homework) / "built.ipynb"
+    source, last_built = course.source(homework), course.last_built(homework)
     if not source.exists():
         return built
     edited = _read(source)
@@ -120,7 +129,8 @@ def _generate_assignment(course: Course, homework: str) -> None:
             "`oddslab init .`, and copy your own settings to the end of the new one."
         )
     directory = course.directory()
-    directory.assignment_id = homework
+    # With the notebook named, nbgrader replaces it alone, and not its whole folder.
+    directory.assignment_id = directory.notebook_id = homework
     log = logging.getLogger(__name__)
     log.setLevel(logging.ERROR)
     with open_book(course, homework):  # Makes the gradebook, if this is the first homework.

@@ -7,9 +7,9 @@ from pprint import pformat
 
 from nbformat import NotebookNode, from_dict, read
 
-from oddslab.grading.editions import STUDENT_ID, grade_id
-from oddslab.grading.grader import Grader
-from oddslab.grading.snippets import without_fences
+from oddslab.grading.judging.grader import Grader
+from oddslab.grading.repair.snippets import without_fences
+from oddslab.tutor.handout import STUDENT_ID, grade_id
 from oddslab.tutor.questions import Question
 
 # Most mistakes in a real class are one of a question's first few.

@@ -1,52 +1,76 @@
 """A course folder: where things are in it, and its settings."""
 
-import getpass
 import hashlib
-import json
-import platform
+import re
+import stat
 import sys
-import tomllib
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Annotated
 
+import msgspec
 from filelock import FileLock, Timeout
+from jupyter_core.paths import jupyter_data_dir
 from traitlets.config import Config, PyFileConfigLoader
 
-from oddslab.grading.lateness import LatePolicy
-from oddslab.grading.runner import ConfinementUnavailable, Limits, Runner
+from oddslab.grading.runner import Limits
 
 if TYPE_CHECKING:
     from nbgrader.coursedir import CourseDirectory
 
-FORMAT = 1
+FORMAT = 2
 SETTINGS = "course.toml"
 NBGRADER_CONFIG = "nbgrader_config.py"
+
+Percent = Annotated[float, msgspec.Meta(ge=0, le=100)]
 
 
 class CourseError(Exception):
     """Something for the instructor to put right. The message says how."""
 
 
-@dataclass(frozen=True)
-class Site:
+class _Table(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """A table of course.toml."""
+
+
+class LatePolicy(_Table, frozen=True):
+    """Percentages of the homework's points. A day that has begun counts in full."""
+
+    percent_per_day: Percent = 0
+    most_percent: Percent = 100
+
+
+class Site(_Table, frozen=True):
     """Where `oddslab site`'s pages will be, and which homework they publish."""
 
     address: str = ""
     homework: tuple[str, ...] = ()
 
 
+class Marking(_Table, frozen=True):
+    follow_through: bool = True
+
+
+class _Settings(_Table, frozen=True):
+    format: int
+    salt: Annotated[str, msgspec.Meta(min_length=1)] | int
+    late: LatePolicy = LatePolicy()
+    limits: dict[str, float] = {}
+    marking: Marking = Marking()
+    site: Site = Site()
+
+
 @dataclass(frozen=True)
 class Course:
     root: Path
     salt: str
-    late_policy: LatePolicy
-    limits: Limits
-    site: Site = Site()
+    late_policy: LatePolicy = field(default_factory=LatePolicy)
+    limits: Limits = field(default_factory=Limits)
+    marking: Marking = field(default_factory=Marking)
+    site: Site = field(default_factory=Site)
 
     def master(self, homework: str) -> Path:
         return self.root / "masters" / f"{homework}.md"
@@ -57,6 +81,10 @@ class Course:
     def source(self, homework: str) -> Path:
         return self.root / "source" / homework / f"{homework}.ipynb"
 
+    def last_built(self, homework: str) -> Path:
+        """The source notebook as the master last gave it, without any edits to it since."""
+        return self.records(homework) / "built.ipynb"
+
     def handout(self, homework: str) -> Path:
         return self.root / "release" / homework / f"{homework}.ipynb"
 
@@ -66,17 +94,15 @@ class Course:
     def autograded(self, homework: str, student: str) -> Path:
         return self.root / "autograded" / student / homework / f"{homework}.ipynb"
 
+    def originals(self, homework: str) -> Path:
+        return self.root / "originals" / homework
+
     def records(self, homework: str) -> Path:
         """What oddslab remembers about a homework, beyond what nbgrader's gradebook can hold."""
         return self.root / "records" / homework
 
-    @property
-    def originals(self) -> Path:
-        return self.root / "originals"
-
-    @property
-    def gradebook(self) -> Path:
-        return self.root / "gradebook.db"
+    def results(self, homework: str) -> Path:
+        return self.root / "results" / homework
 
     @property
     def homeworks(self) -> list[str]:
@@ -101,17 +127,17 @@ class Course:
                 f"{path} can't be used ({type(error).__name__}: {error}). Correct it, or "
                 "remove it and run `oddslab init .` for a new one."
             ) from error
-        config.CourseDirectory.root = str(self.root)
+        point_nbgrader_at(config, self.root)
         return config
 
     def directory(self) -> "CourseDirectory":
-        from nbgrader.coursedir import CourseDirectory  # nbgrader takes seconds to load.
+        from nbgrader.coursedir import CourseDirectory  # nbgrader takes a second to load.
 
         return CourseDirectory(config=self.nbgrader_config)
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """One writer at a time. The system frees the lock if its holder is killed."""
+        """Wait to be the only writer. The system frees the lock if its holder is killed."""
         lock = FileLock(self.root / ".oddslab.lock")
         try:
             lock.acquire(timeout=0)
@@ -123,92 +149,78 @@ class Course:
         finally:
             lock.release()
 
-    def runner(self, *, consent: bool = False) -> Runner:
-        """For students' code. Consent to run it unconfined is kept, for this computer alone."""
-        try:
-            return Runner([self.root], self.limits)
-        except ConfinementUnavailable as error:
-            path = self.root / "records" / "unconfined.json"
-            given = read_json(path, {})
-            if platform.node() not in given:
-                if not consent:
-                    raise CourseError(
-                        f"{error} Grade on Linux instead or, to accept that risk on this "
-                        "computer, run `oddslab grade` once with --allow-unconfined."
-                    ) from error
-                write_json(path, given | {platform.node(): signature()})
-            return Runner([self.root], self.limits, allow_unconfined=True)
-
 
 def find_course(start: Path = Path(), otherwise: Course | None = None) -> Course:
-    """The course that `start` is in."""
+    """The course that `start` is in, made private and brought up to this format if need be."""
     start = start.resolve()
-    for folder in (start, *start.parents):
-        if (folder / SETTINGS).is_file():
-            return _read_settings(folder / SETTINGS)
-    if otherwise:
-        return otherwise
-    raise CourseError(
-        f"{start} is not a course folder: it has no {SETTINGS}. Change to your course's folder, "
-        "or make one with `oddslab init DIR`."
-    )
+    root = next((f for f in (start, *start.parents) if (f / SETTINGS).is_file()), None)
+    if root is None:
+        if otherwise:
+            return otherwise
+        raise CourseError(
+            f"{start} is not a course folder: it has no {SETTINGS}. Change to your course's "
+            "folder, or make one with `oddslab init DIR`."
+        )
+    # Git and zip files don't keep a folder's permissions.
+    if root.stat().st_mode & stat.S_IRWXO:
+        with suppress(PermissionError):
+            root.chmod(0o700)
+    found, course = read_settings(root)
+    if found < FORMAT:
+        from oddslab.grading.upgrade import upgrade
+
+        upgrade(course)
+    return course
 
 
-def _read_settings(path: Path) -> Course:
+def read_settings(root: Path) -> tuple[int, Course]:
+    """The folder's format, and the course as its settings describe it."""
+    path = root / SETTINGS
     try:
-        settings = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-        if (found := settings.pop("format", None)) != FORMAT:
+        table = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"))
+        if (found := table.get("format")) not in range(1, FORMAT + 1):
             raise ValueError(
-                f"its format is {found!r}, and this oddslab reads format {FORMAT}. "
-                "Use the version of oddslab that made the course"
+                f"its format is {found!r}, and this oddslab reads formats up to {FORMAT}. "
+                "Use the version of oddslab that last opened the course"
             )
-        if not (salt := settings.pop("salt", "")):
-            raise ValueError("its salt is missing. Restore that line from a backup")
-        late, limits = settings.pop("late", {}), settings.pop("limits", {})
-        site = settings.pop("site", {})
-        site = Site(site.get("address", ""), tuple(site.get("homework", ())))
-        if settings:
-            raise ValueError(f"there is no setting called {next(iter(settings))!r}")
-        return Course(path.parent, str(salt), LatePolicy(**late), Limits(**limits), site)
-    except (ValueError, TypeError) as error:
-        raise CourseError(f"{path} can't be used: {str(error).rstrip('.')}.") from error
+        given = msgspec.convert(table, _Settings)
+        limits = Limits(**table.get("limits", {}))
+    except (ValueError, TypeError, msgspec.DecodeError) as error:
+        raise CourseError(f"{path} can't be used: {_settings_fault(error, path)}.") from error
+    return found, Course(root, str(given.salt), given.late, limits, given.marking, given.site)
 
 
-def signature() -> dict[str, str]:
-    """Who decided something, and when."""
-    try:
-        user = getpass.getuser()
-    except (KeyError, OSError):  # A container's user may have no name.
-        user = "unknown"
-    return {"by": user, "at": datetime.now(UTC).isoformat(timespec="seconds")}
+def _settings_fault(error: Exception, path: Path) -> str:
+    if isinstance(error, UnicodeError):
+        return "it is not in UTF-8. Save it again with that encoding"
+    cause = str(error).rstrip(".").replace("`$.", "`")
+    if unknown := re.search(r"(?:unknown field `|unexpected keyword argument ')(.*?)[`']", cause):
+        return f"there is no setting called {unknown[1]!r}"
+    if "salt" in cause:
+        return "its salt is missing. Restore that line from a backup"
+    if place := re.search(r"at line (\d+)", cause):
+        line = path.read_text(encoding="utf-8-sig").split("\n")[int(place[1]) - 1]
+        return f"line {place[1]} is “{line.strip()}”. Write NAME = VALUE, with any text in quotes"
+    return f"{cause}. Correct that setting, or remove its line"
 
 
-def digest(*parts: object) -> str:
-    return sha256(repr(parts).encode(errors="replace"))
-
-
-def sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def read_json(path: Path, default: Any) -> Any:
-    try:
-        return json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return default
-    except ValueError as error:
-        raise CourseError(f"{path} is damaged ({error}). Restore it from a backup.") from error
-
-
-def write_json(path: Path, data: object) -> None:
-    write_whole(path, json.dumps(data, indent=1).encode() + b"\n")
-
-
-def write_whole(path: Path, content: bytes) -> None:
-    """A run that is killed leaves the old file or the new one, never a part."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_bytes(content)
-    if sys.platform == "win32" and path.exists():
-        path.chmod(0o600)  # nbgrader leaves files read-only, and Windows won't replace those.
-    unfinished.replace(path)
+def point_nbgrader_at(config: Config, root: Path) -> None:
+    """Tell nbgrader where the course is, whatever characters are in its path."""
+    directory = config.CourseDirectory
+    directory.root = str(root)
+    # nbgrader reads these as part of a pattern or a URL, so it is given a link with a plain name.
+    if re.search(r"[\[%?]", str(root)):
+        link = Path(jupyter_data_dir(), "oddslab", hashlib.sha256(bytes(root)).hexdigest()[:16])
+        link.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with suppress(FileExistsError):
+                link.symlink_to(root, target_is_directory=True)
+        except OSError as error:
+            raise CourseError(
+                f"nbgrader can't work in {root}. Rename it without [ or %."
+            ) from error
+        if "[" in str(root):
+            for step in ("source", "release", "submitted", "autograded", "feedback"):
+                directory[f"{step}_directory"] = str(link / step)
+        if "db_url" not in directory:
+            directory.db_url = f"sqlite:///{link}/gradebook.db"

@@ -5,6 +5,7 @@ import re
 import secrets
 import shutil
 import stat
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -14,30 +15,65 @@ from typing import Any
 from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.utils import parse_utc
 
-from oddslab.grading.course import write_whole
+from oddslab.grading.files import write_whole
+from oddslab.grading.store.submitted import RECEIPT, TIME
 
-_TIME, _SECRET = "timestamp.txt", "submission_secret.txt"
 _TIME_TO_SUBMIT = timedelta(minutes=1)
 
 
 class Collect(ExchangeCollect):
-    """nbgrader's own follows links with the instructor's rights, and believes a folder's name."""
+    """Collects only a student's own ordinary files, under their own name and at the true time."""
+
+    src_records: list[dict[str, Any]]
+
+    def init_src(self) -> None:
+        self._claims: defaultdict[str, set[str]] = defaultdict(set)
+        super().init_src()
+        # On some hubs every student is one Unix user, and then a file's owner shows nothing.
+        self._shared = {
+            sender: names
+            for sender, names in self._claims.items()
+            if sender not in names
+            and not any(map(_is_user, names))
+            and (len(names) > 1 or _is_user(sender))
+        }
+        self.src_records = [r for r in self.src_records if r["username"] not in self._shared]
+
+    def copy_files(self) -> None:
+        super().copy_files()
+        for sender, names in self._shared.items():
+            self.fail(
+                f"The Unix user {sender} handed in as {', '.join(sorted(names)[:5])}. There are no "
+                "such Unix users, so that work was not collected. If your students share one Unix "
+                "user, add `c.ExchangeCollect.check_owner = False` to nbgrader_config.py, and "
+                "collect again. Each student's name is then taken on trust."
+            )
 
     def _path_to_record(self, path: str) -> dict[str, Any]:
-        import pwd  # Windows has none, and nbgrader loads this class for every command.
-
         folder = Path(path)
-        student, owner = folder.name.split("+")[0], folder.lstat().st_uid
+        student = self._name_parts(folder)[0]
         # An instructor may hand in on a student's behalf.
-        if self.check_owner and owner != os.getuid():
-            try:
-                sender = pwd.getpwuid(owner).pw_name
-            except KeyError:
-                sender = f"user-{owner}"
+        if self.check_owner and (owner := folder.lstat().st_uid) != os.getuid():
+            sender = _user_name(owner)
+            self._claims[sender].add(student)
             if sender != student:
                 self.log.warning(f"{sender} handed in as {student!r}. It counts as {sender}'s.")
             student = sender
-        return {"username": student, "filename": folder.name, "timestamp": _stated_time(folder)}
+        return {
+            "username": student,
+            "filename": folder.name,
+            "timestamp": self._stated_time(folder),
+        }
+
+    def _name_parts(self, folder: Path) -> tuple[str, str]:
+        """The student and the time in STUDENT+HOMEWORK+TIME+RANDOM. A student may have a +."""
+        student, _, rest = folder.name.rpartition(f"+{self.coursedir.assignment_id}+")
+        return student, rest.partition("+")[0]
+
+    def _stated_time(self, folder: Path) -> datetime:
+        with suppress(ValueError, OverflowError):
+            return parse_utc(self._name_parts(folder)[1])
+        return _changed_at(folder)
 
     def do_copy(self, src: str, dest: str, log: object = None) -> None:
         folder, copy = Path(src), Path(dest)
@@ -48,23 +84,23 @@ class Collect(ExchangeCollect):
             try:
                 content = _read_own(path, owner, room)
                 room, written = room - len(content), max(written, _changed_at(path))
-                if name == Path(_SECRET):
+                if name == Path(RECEIPT):
                     secret = content
-                elif name.parts[0] not in (_TIME, _SECRET):
+                elif name.parts[0] not in (TIME, RECEIPT):
                     write_whole(copy / name, content)
             except _Refused as reason:
                 self.log.warning(f"Left out {str(name)!r} from {copy.parent.name}: {reason}.")
-        time = _stated_time(folder)
+        time = self._stated_time(folder)
         if abs(time - written) > _TIME_TO_SUBMIT:
             self.log.warning(
                 f"{copy.parent.name}'s work is dated {time} UTC, but was last changed at "
-                f"{written} UTC, which counts. To overrule that, edit {copy / _TIME}."
+                f"{written} UTC, which counts. To overrule that, edit {copy / TIME}."
             )
             time = written
-        write_whole(copy / _TIME, f"{time} UTC".encode())
+        write_whole(copy / TIME, f"{time} UTC".encode())
         # Without a usable secret, release_feedback would stop part of the way through the class.
         usable = re.fullmatch(rb"[0-9a-f]+", secret)
-        write_whole(copy / _SECRET, secret if usable else secrets.token_hex().encode())
+        write_whole(copy / RECEIPT, secret if usable else secrets.token_hex().encode())
 
     def _files(self, folder: Path) -> Iterator[Path]:
         for parent, subfolders, names in os.walk(folder):
@@ -78,7 +114,7 @@ class _Refused(Exception):
 
 
 def _read_own(path: Path, owner: int, room: int) -> bytes:
-    """The file is judged once it is open, so that it can't be swapped for another meanwhile."""
+    """Read a file, checked once it is open so that it can't be swapped for another meanwhile."""
     try:
         with os.fdopen(os.open(path, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK), "rb") as file:
             found = os.fstat(file.fileno())
@@ -91,11 +127,20 @@ def _read_own(path: Path, owner: int, room: int) -> bytes:
         raise _Refused("it is a link" if path.is_symlink() else error.strerror) from error
 
 
-def _stated_time(folder: Path) -> datetime:
-    """From a name of the form STUDENT+HOMEWORK+TIME+RANDOM."""
-    with suppress(ValueError, OverflowError):
-        return parse_utc(folder.name.split("+")[2])
-    return _changed_at(folder)
+def _user_name(uid: int) -> str:
+    import pwd  # Windows has none, and nbgrader loads this module for every command.
+
+    with suppress(KeyError):
+        return pwd.getpwuid(uid).pw_name
+    return f"user-{uid}"
+
+
+def _is_user(name: str) -> bool:
+    import pwd
+
+    with suppress(KeyError):
+        return bool(pwd.getpwnam(name))
+    return False
 
 
 def _changed_at(path: Path) -> datetime:

@@ -9,8 +9,8 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.utils import find_all_files
 
 from oddslab.grading.course import CourseError
-from oddslab.grading.grader import worked_solutions
-from oddslab.grading.snippets import without_fences
+from oddslab.grading.judging.solutions import worked_solutions
+from oddslab.grading.repair.snippets import without_fences
 from oddslab.tutor.keys import Questions
 from oddslab.tutor.questions import Written
 
@@ -40,11 +40,15 @@ def _in_the_notebook(handout: NotebookNode, source: Path, questions: Questions) 
             yield f"A line of the rubric for {name} is in the notebook. Reword one of them."
 
 
+def files_beside(source: Path) -> list[Path]:
+    """The files that nbgrader hands out with a source notebook."""
+    paths = map(Path, find_all_files(str(source.parent), CourseDirectory().ignore))
+    return [path for path in paths if path != source]
+
+
 def _beside_it(source: Path) -> Iterator[str]:
-    for path in map(Path, find_all_files(str(source.parent), CourseDirectory().ignore)):
-        if path != source and (
-            path.suffix == ".ipynb" or any(sign in path.read_bytes() for sign in _SIGNS_OF_A_SECRET)
-        ):
+    for path in files_beside(source):
+        if path.suffix == ".ipynb" or any(sign in path.read_bytes() for sign in _SIGNS_OF_A_SECRET):
             yield (
                 f"nbgrader hands out everything in source/{source.stem}/, and {path.name} there "
                 "may hold answers. Move it elsewhere."

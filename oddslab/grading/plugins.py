@@ -1,69 +1,70 @@
 """What a course's nbgrader_config.py plugs into nbgrader, so that its commands grade as ours do."""
 
 import atexit
+import json
 import shutil
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
 from nbconvert.exporters import Exporter, NotebookExporter
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
+from nbformat.v4 import new_code_cell
+from nbgrader.api import Gradebook
+from nbgrader.plugins import ExportPlugin
 from nbgrader.preprocessors import NbGraderPreprocessor
 
-from oddslab.grading.agreement import require_agreement
+from oddslab.display.table import spreadsheet_text
+from oddslab.grading.batch import judge_and_show, repair_work, save_grading
 from oddslab.grading.course import Course, CourseError, find_course
-from oddslab.grading.editions import Edition, keep_edition
-from oddslab.grading.gradebook import open_book
-from oddslab.grading.grader import Grader
-from oddslab.grading.leaks import require_no_leak
-from oddslab.grading.lms.attempts import Search
-from oddslab.grading.lms.files import open_download
-from oddslab.grading.lms.handouts import read_handouts
-from oddslab.grading.lms.layouts import Upload
-from oddslab.grading.lms.notebooks import read_notebook
-from oddslab.grading.pages.feedback import feedback_page
-from oddslab.grading.records import read_class, read_record, recorded_students
-from oddslab.grading.results import Student
+from oddslab.grading.files import write_whole
+from oddslab.grading.intake import Submission, write_csv
+from oddslab.grading.judging.agreement import require_agreement
+from oddslab.grading.judging.grader import Grader, Repaired
+from oddslab.grading.leaks import files_beside, require_no_leak
+from oddslab.grading.reports.feedback import feedback_page
+from oddslab.grading.reports.marker_view import as_notebook, update_formgrader
+from oddslab.grading.reports.results import StudentResult, format_marks
+from oddslab.grading.reports.tally import Tally
 from oddslab.grading.runner import Runner, RunnerError
-from oddslab.grading.tally import Tally
+from oddslab.grading.store.arrivals import take_in_one
+from oddslab.grading.store.decisions import runner_for
+from oddslab.grading.store.editions import Edition, keep_edition, load_editions
+from oddslab.grading.store.gradebook import open_book
+from oddslab.grading.store.students import in_utc
+from oddslab.tutor.keys import load_key
 
 Resources = dict[str, Any]
 Step = tuple[NotebookNode, Resources]
 
 
-def _job(resources: Resources) -> tuple[Course, str, str]:
+def _task(resources: Resources) -> tuple[Course, str, str]:
     """The course, homework and student. nbgrader works in the course's folder."""
     return find_course(), resources["nbgrader"]["assignment"], resources["nbgrader"]["student"]
 
 
-def _grader(course: Course, homework: str) -> Grader:
-    """nbgrader makes its steps anew for each student. Formgrader's server outlives an edit."""
-    course.require(homework)
-    inputs = (course.key(homework), course.source(homework), course.records(homework) / "editions")
-    return _grader_as_of(course, homework, *(p.stat().st_mtime_ns for p in inputs if p.exists()))
-
-
-@lru_cache(maxsize=8)
-def _grader_as_of(course: Course, homework: str, *edit_times: int) -> Grader:
-    return Grader(course, homework)
+def _results(course: Course, homework: str) -> dict[str, StudentResult]:
+    with open_book(course, homework) as book:
+        return Tally.read(course, homework, book).results
 
 
 class SaveHandout(NbGraderPreprocessor):
     """In place of SaveCells. It keeps the edition, and copes with a change after grading."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
-        course, homework, _ = _job(resources)
-        files = course.handout(homework).parent
-        grader = Grader(course, homework, [Edition(0, nb.cells, files)])
-        questions = require_agreement(homework, grader.key, grader.current)
-        require_no_leak(nb, course.source(homework), questions)
+        course, homework, _ = _task(resources)
+        course.require(homework)
+        source, key = course.source(homework), load_key(course.key(homework))
+        questions = require_agreement(homework, key, Edition(0, nb.cells, source.parent))
+        require_no_leak(nb, source, questions)
         with open_book(course, homework) as book:
-            book.set_cells(keep_edition(course, homework, nb, files))
+            book.set_cells(keep_edition(course, homework, nb.cells, files_beside(source)))
         return nb, resources
 
 
 def name_the_notebook(notebooks: list[str], **_: str) -> None:
-    """nbgrader passes over a submission with no file of the expected name, so this adds one."""
+    """Add a file of the expected name to a submission, without which nbgrader passes over it."""
     folder = Path(notebooks[0]).parent
     expected = folder / f"{folder.name}.ipynb"
     if not expected.exists():
@@ -71,50 +72,78 @@ def name_the_notebook(notebooks: list[str], **_: str) -> None:
         notebooks.append(str(expected))
 
 
+@dataclass(frozen=True)
+class _Job:
+    grader: Grader
+    work: Submission
+    repaired: Repaired
+
+
 class SubmissionReader(NotebookExporter):
-    """Finds and reads a student's notebook as `oddslab grade` does."""
+    """Records what is in submitted/, and repairs the student's current work, for the steps below.
+
+    They find it in `job`, since this is their parent.
+    """
+
+    job: _Job
+
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        self._graders: dict[str, Grader] = {}
+        self.proved: set[str] = set()
 
     def from_filename(self, filename: str, resources: Any = None, **kw: Any) -> Any:
-        course, homework, student = _job(resources)
+        course, homework, student = _task(resources)
         if Path(filename).resolve() != course.submitted(homework, student).resolve():
             return super().from_filename(filename, resources, **kw)
-        handouts = read_handouts(course.handout(homework).parent.parent, homework)
-        search = Search(homework, handouts, course.originals / homework / student)
-        with open_download(Path(filename).parent) as files:
-            choice = search.choose([Upload(file, student, "/".join(file.parts)) for file in files])
-        if choice.attempt is None:
-            with course.locked(), open_book(course, homework) as book:
-                _grader(course, homework).forget(student, book)
-            raise CourseError(choice.problem)
-        resources["digest"] = choice.attempt.digest
-        return self.from_notebook_node(read_notebook(choice.attempt.path.read_bytes()), resources)
+        grader = self._graders.get(homework) or Grader(course, homework)
+        self._graders[homework] = grader
+        with course.locked(), open_book(course, homework) as book:
+            take_in_one(course, homework, student)
+            tally = Tally.read(course, homework, book)
+            result = tally.results.get(student)
+            work = result.student.work if result else None
+            if not (work and work.digest):
+                update_formgrader(course, tally, book)
+                raise CourseError(
+                    work.problem if work else "They have newer work under another id."
+                )
+        self.job = _Job(grader, work, repair_work(grader, work))
+        return self.from_notebook_node(from_dict(as_notebook([])), resources)
 
 
 class Repair(NbGraderPreprocessor):
-    """Rebuilds the handout around the student's own cells."""
+    """In place of nbgrader's sanitising steps. It gives the code that is to be run."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
-        course, homework, _ = _job(resources)
-        return _grader(course, homework).prepare(nb, resources.get("digest", "")), resources
+        nb.cells = [new_code_cell(cell.code) for cell in self.parent.job.repaired.cells]
+        return nb, resources
 
 
 class RunConfined(NbGraderPreprocessor):
     """In place of Execute."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
-        course, homework, _ = _job(resources)
+        job: _Job = self.parent.job
+        runner = _runner(job.grader.course)
         try:
-            return _grader(course, homework).run(nb, _runner(course)), resources
+            if job.grader.homework not in self.parent.proved:
+                job.grader.require_sound_key(runner)
+                self.parent.proved.add(job.grader.homework)
+            outputs = job.grader.run(job.repaired, runner)
         except RunnerError:
-            _runner(course).close()
+            runner.close()
             _runner.cache_clear()
             raise
+        for cell, shown in zip(nb.cells, outputs, strict=True):
+            cell.outputs = from_dict(list(shown))
+        return nb, resources
 
 
 @lru_cache(maxsize=8)
 def _runner(course: Course) -> Runner:
-    """Kept from one student to the next, since a runner is slow to start."""
-    runner = course.runner()
+    """A runner that is kept from one student to the next, since it is slow to start."""
+    runner = runner_for(course)
     atexit.register(runner.close)
     return runner
 
@@ -123,15 +152,14 @@ class Judge(NbGraderPreprocessor):
     """In place of SaveAutoGrades and AssignLatePenalties."""
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> Step:
-        course, homework, name = _job(resources)
-        grader = _grader(course, homework)
+        job: _Job = self.parent.job
+        course, homework = job.grader.course, job.grader.homework
+        outputs = json.loads(json.dumps([cell.outputs for cell in nb.cells]))
+        grading, notebook = judge_and_show(job.grader, job.repaired, outputs)
         with course.locked(), open_book(course, homework) as book:
-            view = grader.save(name, nb, book)
-            student = read_class(course, homework).get(name, Student(name))
-            tally = Tally(grader, [student], {name: read_record(course, homework, name)})
-            book.set_penalty(name, tally.result(student, book.entries(name)[name]).penalty)
-            book.commit()
-        return view, resources
+            save_grading(job.grader, job.work, grading, book)
+            update_formgrader(course, Tally.read(course, homework, book), book)
+        return from_dict(json.loads(notebook)), resources
 
 
 class FeedbackPage(Exporter):
@@ -141,28 +169,43 @@ class FeedbackPage(Exporter):
         return ".html"
 
     def from_filename(self, filename: str, resources: Any = None, **kw: Any) -> Any:
-        course, homework, name = _job(resources)
+        course, homework, student = _task(resources)
         if homework not in self._classes:
-            self._classes[homework] = _tally_class(course, homework)
-        students, tally = self._classes[homework]
-        if name not in students:
-            raise CourseError(f"{name}'s {homework} has changed or was not graded. Grade it again.")
-        with open_book(course, homework) as book:
-            result = tally.result(students[name], book.entries(name)[name])
+            self._classes[homework] = _results(course, homework)
+        result = self._classes[homework].get(student)
+        if not (result and result.questions):
+            raise CourseError(
+                f"{student}'s {homework} has changed or was not graded. Grade it again."
+            )
         return feedback_page(homework, result), resources | {"output_extension": ".html"}
 
     @cached_property
-    def _classes(self) -> dict[str, tuple[dict[str, Student], Tally]]:
+    def _classes(self) -> dict[str, dict[str, StudentResult]]:
         return {}
 
 
-def _tally_class(course: Course, homework: str) -> tuple[dict[str, Student], Tally]:
-    grader, known = _grader(course, homework), read_class(course, homework)
-    records = {
-        name: record
-        for name in recorded_students(course, homework)
-        if (record := read_record(course, homework, name)).fingerprint
-        and record.answers.keys() == grader.current.items.keys()
-    }
-    graded = {name: known.get(name, Student(name)) for name in records}
-    return graded, Tally(grader, (known | graded).values(), records)
+class ExportMarks(ExportPlugin):
+    """`nbgrader export`, with its usual columns, and any score that isn't final left empty."""
+
+    def export(self, gradebook: Gradebook) -> None:
+        course = find_course(Path(self.parent.coursedir.root))
+        header = "assignment duedate timestamp student_id last_name first_name email raw_score"
+        rows = [[*header.split(), "late_submission_penalty", "score", "max_score"]]
+        wanted = set(map(str, self.student))
+        students = [s for s in gradebook.students if not wanted or s.id in wanted]
+        for assignment in gradebook.assignments:
+            name = assignment.name
+            if self.assignment and name not in map(str, self.assignment):
+                continue
+            results = _results(course, name) if load_editions(course, name) else {}
+            for student in students:
+                result = results.get(student.id)
+                time = result and in_utc(result.student.submitted_at)
+                who = (student.id, student.last_name, student.first_name, student.email)
+                texts = [str(each or "") for each in (name, assignment.duedate, time, *who)]
+                marks: list[float | None] = [None] * 3
+                if result and result.score is not None:
+                    marks = [result.marks_so_far, result.penalty, result.score]
+                marks.append(assignment.max_score)
+                rows.append([*map(spreadsheet_text, texts), *map(format_marks, marks)])
+        write_whole(Path(self.to or "grades.csv"), write_csv(rows, for_excel=False))

@@ -3,7 +3,8 @@
 import csv
 import json
 import shutil
-from contextlib import chdir
+from contextlib import chdir, nullcontext
+from unittest.mock import patch
 
 import nbformat
 import pytest
@@ -17,6 +18,7 @@ from oddslab.cli import app
 from oddslab.grading.batch import grade_class
 from oddslab.grading.course import find_course
 from oddslab.grading.runner import Limits, Runner
+from oddslab.grading.store import decisions
 
 MASTER = """# Quiz
 
@@ -92,8 +94,9 @@ class Teacher:
     def course(self):
         return find_course(self.root)
 
-    def cli(self, *arguments):
-        with chdir(self.root):
+    def cli(self, *arguments, is_warm=True):
+        warm = patch(f"{decisions.__name__}.runner_for", lambda *_, **__: nullcontext(self.runner))
+        with chdir(self.root), warm if is_warm else nullcontext():
             return CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
 
     def edit(self, path, old, new):
@@ -124,6 +127,7 @@ class Teacher:
     def grade(self, submissions=None, **options):
         """grades.csv, by student."""
         source = submissions or self.inbox
+        source = source if source.exists() else None
         self.graded = grade_class(self.course, self.homework, source, self.runner, **options)
         return self.table("grades.csv")
 
@@ -170,10 +174,13 @@ def new_teacher(tmp_path_factory):
     release(course, "quiz", proved=False)
     build_missing(course)
     limits = Limits(cell_seconds=2, memory_mb=600, output_mb=1)
-    with Runner([tmp_path_factory.getbasetemp()], limits, allow_unconfined=True) as runner:
+    with (
+        Runner([tmp_path_factory.getbasetemp()], limits, allow_unconfined=True) as runner,
+        patch("oddslab.grading.plugins.runner_for", lambda course: runner),
+    ):
 
-        def copy(homework):
-            root = tmp_path_factory.mktemp("teacher") / "course"
+        def copy(homework, name="course"):
+            root = tmp_path_factory.mktemp("teacher") / name
             return Teacher(shutil.copytree(template, root), runner, homework)
 
         yield copy

@@ -85,7 +85,7 @@ def test_the_guides_example_is_released_and_diagnoses_a_mistake(teacher):
     teacher.hand_in("ada", teacher.work("ada"))
     teacher.hand_in("bo", teacher.work("bo", cure_or=ratio))
     assert [row["auto_score"] for row in teacher.grade().values()] == ["2", "0"]
-    assert teacher.graded.results[1].questions[0].verdict.mistake.id == "or-is-rr"
+    assert teacher.graded.results[1].questions[0].answer.slips[0].id == "or-is-rr"
 
 
 def test_a_spare_copy_of_the_source_is_not_handed_out(teacher):
@@ -132,10 +132,14 @@ def test_outside_a_course_only_check_works(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "its format is 2"),
-        ("percent_per_day = 0", "percent_per_day = '5%'", "percent_per_day is '5%'"),
+        ("format = 2", "format = 3", "its format is 3"),
+        ("percent_per_day = 0", "percent_per_day = '5%'", "got `str` - at `late.percent_per_day`"),
         ("[late]", "[lateness]", "no setting called 'lateness'"),
-        ("cell_seconds", "seconds", "'seconds'"),
+        ("cell_seconds", "seconds", "no setting called 'seconds'"),
+        ("cell_seconds = 30", "cell_seconds =", "is “cell_seconds =”. Write NAME = VALUE"),
+        ("cell_seconds = 30", 'cell_seconds = ""', "Correct that setting"),
+        ('salt = "', '# salt = "', "its salt is missing"),
+        ("homework = []", 'homework = "hw1"', "site.homework"),
     ],
 )
 def test_a_fault_in_the_settings_is_named(teacher, old, new, message):

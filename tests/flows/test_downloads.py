@@ -3,8 +3,6 @@
 import json
 import zipfile
 
-from oddslab.grading import batch
-
 ROSTER = """Student,ID,SIS User ID,SIS Login ID,Section,quiz (7)
 Demo Ada,101,1,ada,A,
 Demo Bo,102,2,bo,A,
@@ -16,11 +14,12 @@ WRONG = {"dose": "dose = 1"}
 
 
 def canvas(teacher, name, late="", **work):
+    serial = 9002 if late else 9001
     path = teacher.root / name
     with zipfile.ZipFile(path, "w") as archive:
         for login, answers in work.items():
             notebook = teacher.work(login, **{"essay": None} | answers)
-            filename = f"demo{login}_{late}{USERS[login]}_9001_quiz.ipynb"
+            filename = f"demo{login}_{late}{USERS[login]}_{serial}_quiz.ipynb"
             archive.writestr(filename, json.dumps(notebook))
     return path
 
@@ -50,6 +49,7 @@ def test_late_work_joins_the_class_and_nothing_is_lost_or_stale(teacher):
     first.unlink()
     next(teacher.root.glob("originals/quiz/101/*")).write_bytes(b"saved over")
     teacher.edit("keys/quiz.py", 'trial["dose"].mean()', 'trial["dose"].sum()')
+    teacher.edit("masters/quiz.md", "np.mean(", "np.sum(")
     assert scores(teacher.grade(late)) == everyone | {"101": "4", "102": "2", "103": "2"}
 
     teacher.hand_in("cy", teacher.work("cy", essay=None, dose="dose = trial.dose.sum()"))
@@ -66,7 +66,7 @@ def test_late_work_joins_the_class_and_nothing_is_lost_or_stale(teacher):
         assert book.find_grade("essay", "quiz", "quiz", "101").manual_score == 2
 
 
-def test_the_right_download_undoes_a_wrong_one_and_collected_work_is_pointed_out(teacher):
+def test_the_right_download_undoes_a_wrong_one_and_collected_work_joins_it(teacher):
     right = canvas(teacher, "right.zip", ada={})
     teacher.grade(right)
     teacher.hand_in("101", teacher.course.handout("hw1").read_bytes())
@@ -74,40 +74,48 @@ def test_the_right_download_undoes_a_wrong_one_and_collected_work_is_pointed_out
     collected = teacher.course.submitted("quiz", "zed")
     collected.parent.mkdir(parents=True)
     collected.write_bytes(b"{}")
-    assert scores(teacher.grade(right)) == {"101": "4"}
-    assert any("collected work by “zed”" in note for note in teacher.graded.written.notes)
+    assert scores(teacher.grade(right)) == {"101": "4", "zed": "not_graded"}
 
 
-def test_the_command_does_nothing_until_something_changes(teacher, monkeypatch):
+def test_the_command_runs_only_what_has_changed_and_always_brings_the_results_up_to_date(teacher):
     roster = teacher.root / "roster.csv"
     roster.write_text(ROSTER, encoding="utf-8")
     teacher.hand_in("ada", teacher.work("ada"))
-    runs = []
 
-    def with_the_warm_runner(course, homework, source, runner, real=batch.grade_class, **options):
-        runs.append(real(course, homework, source, teacher.runner, **options))
-        return runs[-1]
+    def ran(*options):
+        output = teacher.cli("grade", "quiz", *options).output
+        return int(output.partition("Notebooks run: ")[2][0])
 
-    def does_work(*options):
-        before = len(runs)
-        result = teacher.cli("grade", "quiz", teacher.inbox, "--allow-unconfined", *options)
-        assert "report.html" in result.output
-        return len(runs) > before
-
-    monkeypatch.setattr(batch, "grade_class", with_the_warm_runner)
-    assert [does_work("--roster", roster), does_work("--roster", roster)] == [True, False]
-    for change in (
-        lambda: teacher.mark("ada", "essay", 2),
-        lambda: teacher.hand_in("ada", teacher.work("ada", **WRONG)),
-        (teacher.inbox / "bo").mkdir,
-        lambda: teacher.edit("roster.csv", "Demo Di", "Demo Dee"),
-        lambda: teacher.edit("keys/quiz.py", "unmeasured", "unknown"),
-        lambda: teacher.edit("course.toml", "percent_per_day = 0", "percent_per_day = 1"),
-        lambda: teacher.cli("excuse", "quiz", "ada"),
-        (teacher.root / "results/quiz/feedback/ada.html").unlink,
-        teacher.course.autograded("quiz", "ada").unlink,
+    assert [ran(teacher.inbox, "--roster", roster), ran()] == [1, 0]
+    for change, runs in (
+        (lambda: teacher.mark("ada", "essay", 2), 0),
+        (lambda: teacher.hand_in("ada", teacher.work("ada", **WRONG)), 1),
+        ((teacher.inbox / "bo").mkdir, 0),
+        (lambda: teacher.edit("roster.csv", "Demo Di", "Demo Dee"), 0),
+        (lambda: teacher.edit("keys/quiz.py", "unmeasured", "unknown"), 1),
+        (lambda: teacher.edit("course.toml", "percent_per_day = 0", "percent_per_day = 1"), 0),
+        (lambda: teacher.cli("excuse", "quiz", "ada"), 0),
+        (teacher.course.autograded("quiz", "ada").unlink, 1),
+        ((teacher.root / "results/quiz/feedback/ada.html").unlink, 0),
     ):
         change()
-        assert [does_work(), does_work()] == [True, False]
-    assert [does_work(flag) for flag in ("--force", "--replace", "--solutions")] == [True] * 3
-    assert teacher.table("grades.csv")["ada"]["score"] == "4"
+        assert [ran(teacher.inbox), ran(teacher.inbox)] == [runs, 0]
+    assert [ran(teacher.inbox, flag) for flag in ("--force", "--replace", "--solutions")] == [
+        1,
+        0,
+        0,
+    ]
+    grades = teacher.table("grades.csv")
+    assert scores(grades) == {"ada": "4", "bo": "not_graded", "cy": "missing", "di": "missing"}
+    assert (grades["di"]["name"], "4 <small>" in teacher.feedback("ada")) == ("Demo Dee", True)
+
+
+def test_the_column_is_asked_for_once(teacher):
+    roster = teacher.root / "roster.csv"
+    roster.write_text(ROSTER.replace("quiz (7)", "Midterm exam (7)"), encoding="utf-8")
+    imported = teacher.course.results("quiz") / "canvas-import.csv"
+    teacher.grade(canvas(teacher, "first.zip", ada={}), roster=roster)
+    assert not imported.exists()
+    for options in ({"column": "Midterm exam"}, {}):
+        teacher.grade(**options)
+        assert imported.read_text(encoding="utf-8").splitlines()[-1].endswith(",4")

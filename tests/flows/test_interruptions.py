@@ -5,15 +5,17 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
-from oddslab.grading import grader
+from oddslab.grading import batch
 from oddslab.grading.batch import grade_class
 from oddslab.grading.course import CourseError
 from oddslab.grading.runner import confinement
+from oddslab.grading.store.decisions import runner_for
 
-STUDENTS = [f"s{number}" for number in range(8)]
+STUDENTS = [f"s{number}" for number in range(12)]
 
 
 def scores(grades):
@@ -22,39 +24,33 @@ def scores(grades):
 
 def test_a_killed_run_resumes(teacher):
     for student in STUDENTS:
-        pick = "import time; time.sleep(0.3); pick = 'a'"
+        pick = "import time; time.sleep(0.1); pick = 'a'"
         teacher.hand_in(student, teacher.work(student, pick=pick, essay=None))
     command = [sys.executable, "-c", "from oddslab.cli import app; app()"]
     command += ["grade", "quiz", teacher.inbox, "--allow-unconfined"]
     with subprocess.Popen(command, cwd=teacher.root) as run:
-        while not list(teacher.root.glob("records/quiz/students/*.json")):
+        while not list(teacher.root.glob("autograded/*/quiz/quiz.ipynb")):
             assert run.poll() is None
             time.sleep(0.01)
         run.kill()
-    done = len(list(teacher.root.glob("records/quiz/students/*.json")))
+    done = len(list(teacher.root.glob("autograded/*/quiz/quiz.ipynb")))
     assert scores(teacher.grade()) == ["4"] * len(STUDENTS)
     assert teacher.graded.ran == len(STUDENTS) - done
 
 
-def test_a_run_that_dies_between_the_gradebook_and_the_record_leaves_no_stale_mark(
-    teacher, monkeypatch
-):
+@pytest.mark.parametrize("step", ["write_grading", "write_whole", "update_formgrader"])
+def test_a_run_that_dies_at_any_step_leaves_no_stale_mark(teacher, monkeypatch, step):
     first = teacher.work("ada", essay=None)
     teacher.hand_in("ada", first)
     teacher.grade()
-    teacher.hand_in("ada", teacher.work("ada", essay=None, dose="dose = 1"))
-    write_record = grader.write_record
-
-    def die_before_the_last_write(course, homework, student, record):
-        if record.fingerprint:
-            raise KeyboardInterrupt
-        write_record(course, homework, student, record)
-
+    teacher.hand_in("ada", teacher.work("ada", essay=None, dose="dose = 12345"))
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(grader, "write_record", die_before_the_last_write)
+        patch.setattr(batch, step, Mock(side_effect=KeyboardInterrupt))
         teacher.grade()
     teacher.hand_in("ada", first)
     assert scores(teacher.grade()) == ["4"]
+    assert teacher.auto_scores()["ada"]["check_dose"] == 2
+    assert b"dose = 12345" not in teacher.course.autograded("quiz", "ada").read_bytes()
 
 
 def test_two_runs_at_once_take_turns(teacher):
@@ -79,13 +75,14 @@ def test_work_collected_by_nbgrader_is_kept_when_a_download_replaces_it(teacher)
 def test_without_confinement_grading_needs_consent_on_each_computer(teacher, monkeypatch):
     monkeypatch.setattr(confinement, "obstacle", lambda: "this is a test")
     teacher.hand_in("ada", b"")
-    refused = teacher.cli("grade", "quiz", teacher.inbox)
+    refused = teacher.cli("grade", "quiz", teacher.inbox, is_warm=False)
     assert (refused.exit_code, "--allow-unconfined" in refused.output) == (1, True)
     assert not (teacher.root / "results").exists()
-    assert teacher.cli("grade", "quiz", teacher.inbox, "--allow-unconfined").exit_code == 0
+    allowed = teacher.cli("grade", "quiz", teacher.inbox, "--allow-unconfined", is_warm=False)
+    assert allowed.exit_code == 0
     [consent] = json.loads((teacher.root / "records/unconfined.json").read_bytes()).values()
     assert consent.keys() == {"by", "at"}
-    assert not teacher.course.runner().confined
+    assert not runner_for(teacher.course).confined
     monkeypatch.setattr("platform.node", lambda: "another computer")
     with pytest.raises(CourseError, match="--allow-unconfined"):
-        teacher.course.runner()
+        runner_for(teacher.course)

@@ -396,7 +396,9 @@ def test_another_homework_is_not_graded_but_an_untouched_one_scores_nothing(teac
 
 
 def test_an_answer_that_needs_a_missing_package_is_held(teacher):
-    assert "may need the package not_a_package" in teacher.grades["needs_a_package"]["note"]
+    note = teacher.grades["needs_a_package"]["note"]
+    assert note.startswith(f"{ALONE} may have worked on their computer.")
+    assert "`import not_a_package` failed with `ModuleNotFoundError" in note
 
 
 def test_nothing_outlives_the_run(teacher):

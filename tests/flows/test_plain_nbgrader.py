@@ -1,14 +1,22 @@
 """nbgrader's own commands and Formgrader's buttons, in an oddslab course."""
 
+import csv
 import json
 import shutil
 import subprocess
 import sys
+from contextlib import chdir
 
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
+from nbgrader.apps import NbGraderAPI
+from nbgrader.auth import Authenticator
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeFactory
+from nbgrader.utils import get_username
 from nbgrader.validator import Validator
+from traitlets.config import Config
 
 SECRETS = ["unmeasured", "Chance alone", "np.mean(trial", "ask.", "SOLUTION"]
 FULL = {"check_risk": 1, "check_dose": 2, "check_pick": 1, "essay": None}
@@ -83,12 +91,96 @@ def test_generate_assignment_refuses_to_hand_out_a_key(teacher):
     assert not list(teacher.root.glob("release/quiz/*.py"))
 
 
-def test_without_our_configuration_autograde_stops_and_records_no_marks(teacher):
-    collect(teacher, "ada", teacher.work("ada", dose="dose = 1"))
-    (teacher.root / "nbgrader_config.py").unlink()
-    run = nbgrader(teacher, "autograde", "quiz")
-    assert (run.returncode, "grade-this-with-oddslab" in run.stderr) == (1, True)
-    assert teacher.auto_scores() == {"ada": dict.fromkeys(FULL)}
+def stock(teacher):
+    """What nbgrader's commands do when the course's configuration is broken, gone or not loaded."""
+    config = Config({"CourseDirectory": {"root": str(teacher.root), "course_id": "oddslab"}})
+    return NbGraderAPI(CourseDirectory(config=config), config=config)
+
+
+def test_with_a_typo_in_our_configuration_no_rubric_is_shown(teacher):
+    collect(teacher, "ada", teacher.work("ada"))
+    teacher.grade()
+    with (teacher.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write("c.Exchange.timezone = UTC\n")
+    run = nbgrader(teacher, "generate_feedback", "quiz")
+    assert (run.returncode, "make-feedback-with-oddslab" in run.stderr) == (1, True)
+    assert not [path for path in teacher.root.glob("feedback/**/*") if path.is_file()]
+
+
+@pytest.mark.parametrize("is_graded", [False, True])
+@pytest.mark.parametrize("regenerate", [False, True])
+def test_without_our_configuration_no_code_runs_and_no_mark_is_recorded(
+    teacher, regenerate, is_graded
+):
+    if is_graded:
+        teacher.hand_in("bo", teacher.work("bo"))
+        teacher.grade()
+    trace = teacher.root / "ran"
+    collect(teacher, "ada", teacher.work("ada", dose=f"open({str(trace)!r}, 'w'); dose = 1"))
+    buttons = stock(teacher)
+    if regenerate:
+        buttons.generate_assignment("quiz", force=True)
+    assert not buttons.autograde("quiz", "ada")["success"]
+    assert not trace.exists()
+    teacher.release()
+    assert set(teacher.auto_scores().get("ada", {}).values()) <= {None}
+    assert teacher.grade(teacher.root / "submitted")["ada"]["status"] == "needs_marking"
+
+
+def test_a_resubmission_graded_by_the_button_outlasts_the_first_download(teacher):
+    teacher.hand_in("ada", teacher.work("ada", dose="dose = 1", essay=None))
+    assert teacher.grade()["ada"]["score"] == "2"
+    collect(teacher, "ada", teacher.work("ada", essay=None))
+    assert teacher.buttons().autograde("quiz", "ada")["success"]
+    assert (teacher.grade()["ada"]["score"], teacher.graded.ran) == ("4", 0)
+    assert teacher.graded.changes[0].description == "Rose from 2 to 4: new work (dose)."
+
+
+def test_export_leaves_what_is_unsettled_empty(teacher):
+    work = {"ada": ("ada", None), "held": ("", None), "unmarked": ("unmarked", "Fairness.")}
+    for student, (typed_id, essay) in work.items():
+        teacher.hand_in(student, teacher.work(typed_id, essay=essay))
+    teacher.grade()
+    assert nbgrader(teacher, "export", "--assignment=quiz").returncode == 0
+    with (teacher.root / "grades.csv").open(encoding="utf-8") as file:
+        scores = {r["student_id"]: (r["raw_score"], r["score"]) for r in csv.DictReader(file)}
+    assert scores == {"ada": ("4", "4"), "held": ("", ""), "unmarked": ("", "")}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange there")
+def test_a_homework_goes_through_a_real_exchange_from_release_to_fetched_feedback(
+    teacher, tmp_path
+):
+    (exchange := tmp_path / "exchange").mkdir()
+    (home := tmp_path / "home").mkdir()
+    folders = {"root": str(exchange), "cache": str(home / "cache"), "assignment_dir": str(home)}
+    with (teacher.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(f"c.Exchange.root = {str(exchange)!r}\n")
+
+    def as_the_student(step):
+        ours = {"course_id": "oddslab", "assignment_id": "quiz", "root": str(home)}
+        config = Config({"Exchange": folders, "CourseDirectory": ours})
+        action = getattr(ExchangeFactory(), step)
+        with chdir(home):
+            action(CourseDirectory(config=config), Authenticator(), config=config).start()
+
+    buttons, student = teacher.buttons(), get_username()
+    assert buttons.release_assignment("quiz")["success"]
+    as_the_student("FetchAssignment")
+    assert sorted(path.name for path in (home / "quiz").iterdir()) == ["quiz.ipynb", "trial.csv"]
+    nbformat.write(
+        teacher.work(student, pick="pick = 'b'", essay="Fair."), home / "quiz/quiz.ipynb"
+    )
+    as_the_student("Submit")
+    assert buttons.collect("quiz")["success"]
+    teacher.grade()
+    teacher.mark(student, "essay", 2, "Say more.")
+    assert teacher.grade()[student]["score"] == "5"
+    assert buttons.generate_feedback("quiz")["success"]
+    assert buttons.release_feedback("quiz")["success"]
+    as_the_student("FetchFeedback")
+    [page] = home.glob("quiz/feedback/*/quiz.html")
+    assert page.read_text(encoding="utf-8") == teacher.feedback(student)
 
 
 @pytest.mark.parametrize("filled", [False, True])

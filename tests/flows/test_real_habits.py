@@ -9,8 +9,7 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from oddslab.authoring.new_course import build_missing, create_course
-from oddslab.grading.editions import grade_id
-from oddslab.tutor.handout import ANSWER_MIME
+from oddslab.tutor.handout import ANSWER_MIME, grade_id
 
 ESSAY = "Far households switched less often, though other things may well explain that gap."
 # No other question needs ALONE.
@@ -153,8 +152,10 @@ def names_reused_and_data_spoilt_afterwards(nb):
 
 @case()
 def builtins_shadowed_at_the_top(nb):
-    nb.cells[:0] = [new_code_cell("len = str = globals = 5")]
-    cell(nb, "far_z").source += " * len / 5"
+    nb.cells[:0] = [new_code_cell("filter = str = globals = 5")]
+    cell(nb, "far_z").source += " * filter / 5"
+    below(nb, "check_far_z", "def filter(number):\n    return 1")
+    cell(nb, ALONE).source += f"\n{ALONE} *= filter(0)"
 
 
 @case()

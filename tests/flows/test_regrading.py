@@ -9,7 +9,7 @@ import pytest
 from nbformat.v4 import new_code_cell
 
 from oddslab.grading.course import CourseError
-from oddslab.grading.editions import grade_id
+from oddslab.tutor.handout import grade_id
 from oddslab.tutor.samples import Sample, draw_samples
 
 KEY, MASTER = "keys/quiz.py", "masters/quiz.md"
@@ -53,7 +53,9 @@ def test_each_is_marked_on_the_sample_that_they_used_and_doubtful_ids_are_held(t
     friends = [typed_dose(teacher, name) for name in ("ada", "b0", "us")]
     own = float(typed_dose(teacher, "hal").split()[-1])
     copied = max(friends, key=lambda line: abs(float(line.split()[-1]) - own))
-    teacher.hand_in("hal", teacher.work("hal", dose=copied, essay=None))
+    teacher.hand_in(
+        "hal", teacher.work("hal", dose=f"dose = {float(copied.split()[-1]):.0f}", essay=None)
+    )
     grades = teacher.grade()
     assert {student: outcome(row) for student, row in grades.items()} == {
         **dict.fromkeys(["ada", "bo", "ed"], ("graded", "4", "4")),
@@ -95,7 +97,23 @@ def test_a_rerun_grades_only_what_changed_and_leaves_nothing_stale(teacher):
     assert len(list((teacher.root / "originals/quiz/bo").iterdir())) == 2
 
     teacher.edit(KEY, 'ask.RIGHT, "A risk": "prob-is-odds"', '"prob-is-odds", "A risk": ask.RIGHT')
+    teacher.edit(MASTER, 'pick = "a"', 'pick = "b"')
     assert [row["score"] for row in teacher.grade().values()] == ["3", "", "4"]
+    assert [change.description for change in teacher.graded.changes] == [
+        "Fell from 4 to 3: graded again (pick).",
+        "Rose from 3 to 4: graded again (pick).",
+    ]
+
+
+@pytest.mark.parametrize("path", [KEY, MASTER])
+def test_a_key_that_disagrees_with_the_masters_solution_stops_the_run(teacher, path):
+    teacher.hand_in("ada", teacher.work("ada", essay=None))
+    before = teacher.grade(), teacher.auto_scores()
+    teacher.edit(path, 'trial["dose"]', '(trial["dose"] + 63)')
+    result = teacher.cli("grade", "quiz", *["--force"] * (path == MASTER))
+    assert (result.exit_code, "dose: the solution gives" in result.output) == (1, True)
+    assert not teacher.buttons().autograde("quiz", "ada")["success"]
+    assert (teacher.table("grades.csv"), teacher.auto_scores()) == before
 
 
 def test_marks_by_hand_survive_and_are_queued_again_when_the_text_changes(teacher):
@@ -103,7 +121,7 @@ def test_marks_by_hand_survive_and_are_queued_again_when_the_text_changes(teache
     assert outcome(teacher.grade()["ada"]) == ("needs_marking", "3", "")
     teacher.mark("ada", "essay", 2, "Say more.")
     teacher.mark("ada", "check_pick", 0.5)
-    assert outcome(teacher.grade(force=True)["ada"]) == ("graded", "3", "5.5")
+    assert outcome(teacher.grade(force=True)["ada"]) == ("graded", "3.5", "5.5")
     assert "Say more." in teacher.feedback("ada")
 
     teacher.hand_in("ada", teacher.work("ada", essay="Fairness.", pick='pick = "b"', dose="dose=1"))
@@ -177,6 +195,7 @@ def test_new_samples_data_and_options_cost_earlier_students_nothing(teacher):
         teacher.grade()
     teacher.edit(KEY, '"The odds": ask.RIGHT, ', "")
     teacher.edit(KEY, '"other-group"', '"other-group", "The odds": ask.RIGHT')
+    teacher.edit(MASTER, 'pick = "a"', 'pick = "c"')
     teacher.release()
     teacher.hand_in("di", teacher.work("di", pick='pick = "c"', essay=None))
     grades = teacher.grade()
@@ -247,6 +266,8 @@ def test_a_late_penalty_applies_only_if_configured_and_once(teacher):
     download.write_bytes(content.getvalue())
     assert [teacher.grade(download)["101"][column] for column in ("late", "score")] == ["yes", "4"]
     teacher.edit("course.toml", "percent_per_day = 0", "percent_per_day = 10")
+    assert "oddslab late quiz 101" in teacher.grade(download)["101"]["note"]
+    assert teacher.cli("late", "quiz", "101", "20 hours").exit_code == 0
     for force in (False, True):
         assert teacher.grade(download, force=force)["101"]["score"] == "3.3"
     with teacher.gradebook() as book:
@@ -265,3 +286,29 @@ def test_lateness_follows_nbgraders_due_date_and_extensions(teacher):
     with teacher.gradebook() as book:
         book.update_or_create_submission("quiz", "ada", extension=timedelta(days=2))
     assert [teacher.grade()["ada"][column] for column in ("late", "score")] == ["no", "4"]
+
+
+def test_extensions_and_excusals_can_be_set_before_anything_is_handed_in(teacher):
+    teacher.edit("course.toml", "percent_per_day = 0", "percent_per_day = 10")
+    assert "Nobody is known as “ada” yet" in teacher.cli("excuse", "quiz", "ada").output
+    teacher.cli("extend", "all", "BO", "cy", "dee", "--by", "1d")
+    teacher.cli("extend", "quiz", "cy", "--by", "2 days 1h")
+    assert "not a length of time" in teacher.cli("extend", "quiz", "cy", "--by", "2").output
+    with teacher.gradebook() as book:
+        book.update_or_create_assignment("quiz", duedate=datetime(2026, 3, 2, 12))
+    for student in ("ada", "bo", "cy", "di"):
+        teacher.hand_in(student, teacher.work(student, essay=None))
+        teacher.hand_in(student, b"2026-03-04 12:30:00 UTC", "quiz/timestamp.txt")
+    assert [row["penalty"] for row in teacher.grade().values()] == ["", "1.4", "", "2.1"]
+    assert "match no one student: “dee”" in teacher.graded.written.warnings[0]
+
+
+def test_a_bad_question_can_be_awarded_to_everyone(teacher):
+    for student, pick in {"ada": "a", "bo": "b", "cy": "c"}.items():
+        teacher.hand_in(student, teacher.work(student, pick=f"pick = {pick!r}", essay=None))
+    teacher.grade()
+    teacher.mark("cy", "check_pick", 0.5)
+    assert "given 1: 0." in teacher.cli("award", "quiz", "pick", 1).output
+    assert "given 1: 1." in teacher.cli("award", "quiz", "pick", 1, "--everyone").output
+    assert [row["score"] for row in teacher.grade().values()] == ["4", "4", "3.5"]
+    assert "A marker changed this mark" in teacher.feedback("bo")

@@ -3,7 +3,7 @@ import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from nbgrader.exchange import ExchangeFactory
+from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.utils import parse_utc
 
 from oddslab.authoring.new_course import create_course
@@ -106,3 +106,21 @@ def test_a_submission_that_is_itself_a_link_brings_in_nobody_elses_files(course)
     link.symlink_to(course.root / "keys")
     os.lchown(link, 54321, -1)
     assert not [name for name in collect(course) if name.endswith(".py")]
+
+
+def test_a_user_name_may_have_a_plus_in_it(course):
+    submit(course, "ada+stats@example.edu", time := now())
+    assert collect(course)["ada+stats@example.edu/hw1/timestamp.txt"] == f"{time} UTC"
+
+
+@as_root
+@pytest.mark.parametrize(("uid", "students"), [(54321, ["ada", "bo"]), (65534, ["ada"])])
+def test_students_who_share_one_unix_user_are_never_taken_for_one_student(course, uid, students):
+    for student in students:
+        give_away(submit(course, student, text=student), uid)
+    with pytest.raises(ExchangeError, match="check_owner = False"):
+        collect(course)
+    assert not list(course.root.glob("submitted/*"))
+    course.nbgrader_config.ExchangeCollect.check_owner = False
+    files = collect(course)
+    assert [files[f"{student}/hw1/hw1.ipynb"] for student in students] == students

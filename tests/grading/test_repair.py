@@ -1,33 +1,36 @@
 """What holds however a notebook is damaged. The marks themselves are tested in flows/."""
 
-import json
 from pathlib import Path
 
-import nbformat
 from hypothesis import given
 from hypothesis import strategies as st
-from nbgrader.nbgraderformat import MetadataValidator
 
 from oddslab.authoring.handouts import build_homework
+from oddslab.authoring.install import with_install_step
 from oddslab.authoring.tasks import clear_solutions
 from oddslab.content import AUTOGRADER
-from oddslab.grading.editions import Edition, grade_id
-from oddslab.grading.lms.notebooks import read_notebook
-from oddslab.grading.repair import repair
+from oddslab.grading.intake import Cell
+from oddslab.grading.repair.cells import repair
+from oddslab.grading.store.editions import Edition
+from oddslab.tutor.handout import grade_id
 from oddslab.tutor.keys import load_key
 
 SOLVED = build_homework(AUTOGRADER / "masters/hw1.md", load_key(AUTOGRADER / "keys/hw1.py"), "s")
 HANDOUT = Edition(1, clear_solutions(SOLVED).cells, Path())
-TAGS = [cell.metadata for cell in SOLVED.cells]
+
+
+def handed_in(cells):
+    return [Cell(cell.cell_type, cell.source, grade_id(cell)) for cell in cells]
+
 
 damaged_cells = st.builds(
-    lambda cell, changes: cell | changes,
-    st.sampled_from(SOLVED.cells),
+    lambda cell, changes: Cell(**vars(cell) | changes),
+    st.sampled_from(handed_in(SOLVED.cells)),
     st.fixed_dictionaries(
         {},
         optional={
-            "cell_type": st.sampled_from(["code", "markdown", "raw"]),
-            "metadata": st.sampled_from(TAGS),
+            "kind": st.sampled_from(["code", "markdown", "raw"]),
+            "grade_id": st.sampled_from(["", *HANDOUT.named]),
             "source": st.text(max_size=20),
         },
     ),
@@ -35,16 +38,15 @@ damaged_cells = st.builds(
 
 
 @given(st.lists(damaged_cells, max_size=60))
-def test_any_jumble_of_cells_becomes_a_valid_notebook_with_each_of_ours_once(cells):
-    repaired, _ = repair(read_notebook(json.dumps({"cells": cells}).encode()), HANDOUT)
-    nbformat.validate(repaired)
-    MetadataValidator().validate_nb(repaired)
-    found = [(grade_id(cell), cell.cell_type) for cell in repaired.cells if grade_id(cell)]
+def test_any_jumble_of_cells_becomes_a_notebook_with_each_of_ours_once(cells):
+    found = [(cell.grade_id, cell.kind) for cell in repair(cells, HANDOUT)[0] if cell.grade_id]
     assert sorted(found) == sorted((name, cell.cell_type) for name, cell in HANDOUT.named.items())
 
 
-def test_an_undamaged_notebook_keeps_its_cells_in_order():
-    for cells in (SOLVED.cells, HANDOUT.cells):
-        repaired, repairs = repair(nbformat.from_dict({"cells": cells}), HANDOUT)
-        assert [grade_id(cell) for cell in repaired.cells[:-1]] == list(map(grade_id, cells))
-        assert repairs == []
+def test_an_undamaged_notebook_keeps_its_cells_in_order_and_installs_nothing():
+    from_the_site = with_install_step(SOLVED.cells, "https://example.edu/odds")
+    for cells in (SOLVED.cells, HANDOUT.cells, from_the_site):
+        repaired, repairs = repair(handed_in(cells), HANDOUT)
+        expected = [grade_id(cell) for cell in cells if "pip" not in cell.source]
+        assert ([cell.grade_id for cell in repaired[:-1]], repairs) == (expected, [])
+        assert not any("pip" in cell.code for cell in repaired)

@@ -8,7 +8,7 @@ from nbformat import NotebookNode
 
 from oddslab.authoring.install import is_install_step
 from oddslab.grading.course import Course, CourseError
-from oddslab.grading.grader import Grader
+from oddslab.grading.judging.grader import Grader
 from oddslab.grading.leaks import require_no_leak
 
 

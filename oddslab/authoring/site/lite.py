@@ -12,7 +12,8 @@ from jupyter_core.paths import jupyter_path
 
 from oddslab.authoring.site.notebooks import Files, write_for_browser
 from oddslab.authoring.site.wheels import repack
-from oddslab.grading.course import CourseError, read_json
+from oddslab.grading.course import CourseError
+from oddslab.grading.files import read_json
 
 PYODIDE_VERSION = "0.28.3"
 
@@ -36,7 +37,7 @@ def require_pyodide(folder: Path) -> None:
     lock = folder / "pyodide-lock.json"
     missing = [lock.name]
     if lock.is_file():
-        listed = read_json(lock, {}).get("packages", {})
+        listed = read_json(lock, {}).get("packages", dict, {})
         present = [name for name in listed if (folder / listed[name]["file_name"]).is_file()]
         missing = [name for name in _FROM_PYODIDE if name not in present]
     if missing:

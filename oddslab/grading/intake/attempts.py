@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
-from oddslab.grading.course import sha256, write_whole
+from oddslab.grading.files import sha256, write_whole
 from oddslab.grading.intake.files import MB, File, Unreadable, files_in_zip
 from oddslab.grading.intake.lms import Submission, Upload
 from oddslab.grading.intake.notebooks import read_notebook

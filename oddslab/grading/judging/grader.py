@@ -1,0 +1,127 @@
+"""The steps that grade one notebook: repair it, run it, and judge what it reported."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+
+from msgspec.structs import replace
+
+from oddslab.grading.course import Course, CourseError
+from oddslab.grading.files import digest
+from oddslab.grading.intake import Notebook
+from oddslab.grading.judging import solutions
+from oddslab.grading.judging.agreement import require_agreement
+from oddslab.grading.judging.answers import Judge, saved_id
+from oddslab.grading.judging.run_log import Report, RunLog
+from oddslab.grading.repair.cells import Cell, repair
+from oddslab.grading.runner import Output, Runner
+from oddslab.grading.store.editions import Edition, edition_used, released_editions
+from oddslab.grading.store.gradings import Grading
+from oddslab.tutor.copies import Fingerprint
+from oddslab.tutor.keys import Key, Questions, load_key
+
+_MOST_REPAIRS = 5
+
+Outputs = Sequence[Sequence[Output]]
+
+
+@dataclass(frozen=True)
+class Repaired:
+    """A notebook that is ready to run. `edition` is its handout's place in `Grader.editions`."""
+
+    cells: list[Cell]
+    edition: int
+    doubt: str
+    repairs: list[str]
+    saved_reports: Mapping[str, Report]
+
+
+class Grader:
+    """One homework's key and handouts. It stores nothing, and any thread may use it."""
+
+    def __init__(
+        self, course: Course, homework: str, editions: list[Edition] | None = None
+    ) -> None:
+        self.course, self.homework = course, homework
+        self.editions = editions or released_editions(course, homework)
+        self.current = self.editions[-1]
+        self.key: Key = load_key(course.key(homework))
+        self._whole_files: dict[str, list[Fingerprint]] = {}
+
+    @cached_property
+    def questions(self) -> Questions:
+        """The key's questions on the blank id's sample, once they are known to fit the handout."""
+        return require_agreement(self.homework, self.key, self.current)
+
+    @cached_property
+    def solutions(self) -> dict[str, str]:
+        """Each worked solution, as Markdown."""
+        return solutions.worked_solutions(self.course.source(self.homework))
+
+    @cached_property
+    def basis(self) -> str:
+        """A fingerprint of all that the marks depend on, besides the student's file."""
+        handouts = [edition.fingerprint for edition in self.editions]
+        settings = (self.course.limits, self.course.marking)
+        return digest(self.key.source, handouts, settings, version("oddslab"))
+
+    def repair(self, notebook: Notebook) -> Repaired:
+        used, doubt = edition_used((cell.source for cell in notebook.cells), self.editions)
+        last_run_as = saved_id(notebook.saved_reports) or ""
+        cells, repairs = repair(notebook.cells, used.brought_up_to(self.current), last_run_as)
+        place = [edition.number for edition in self.editions].index(used.number)
+        return Repaired(cells, place, doubt, repairs, notebook.saved_reports)
+
+    def run(self, repaired: Repaired, runner: Runner) -> Outputs:
+        """Each cell's outputs."""
+        files = self.editions[repaired.edition].files
+        figures = bool(self.key.namespace.get("SHOW_FIGURES"))
+        sources = [cell.code for cell in repaired.cells]
+        return runner.run(sources, files if files.is_dir() else None, figures)
+
+    def judge(self, repaired: Repaired, outputs: Outputs) -> Grading:
+        used = self.editions[repaired.edition]
+        if used.draw not in self._whole_files:
+            self._whole_files[used.draw] = self.key.whole_file_numbers(used.files)
+        follow_through = self.course.marking.follow_through
+        judge = Judge(self.key, self.current, used, follow_through, self._whole_files[used.draw])
+        grading = judge.judge(RunLog(repaired.cells, outputs), repaired.saved_reports)
+        listed = repaired.repairs[:_MOST_REPAIRS]
+        listed += ["and more"] * (listed != repaired.repairs)
+        return replace(
+            grading,
+            basis=self.basis,
+            doubts=(*filter(None, [repaired.doubt]), *grading.doubts),
+            notes=grading.notes + (f"Repaired: {'; '.join(listed)}.",) * bool(listed),
+        )
+
+    def faults_in(self, solved: Notebook, runner: Runner) -> list[str]:
+        """Each answer of the instructor's own that would lose marks, and why."""
+        repaired = self.repair(solved)
+        grading = self.judge(repaired, self.run(repaired, runner))
+        faults = [
+            f"{name}: the solution gives “{answer.text}”, and the key “{answer.right}”."
+            if answer.text
+            else f"{name}: graded as a submission, the solution is '{answer.outcome}'. "
+            + answer.message
+            for name, answer in grading.answers.items()
+            if answer.outcome and (answer.credit != 1 or answer.follows)
+        ]
+        return faults and [*faults, *grading.notes]
+
+    def require_sound_key(self, runner: Runner) -> None:
+        """Stop unless the key fits the handout, and gives the worked solutions full marks."""
+        course, homework = self.course, self.homework
+        self.questions  # noqa: B018
+        if not course.source(homework).exists():
+            raise CourseError(f"source/{homework} has gone. Run `oddslab release {homework}`.")
+        corrections = solutions.corrected_in_master(course, homework)
+        solved = solutions.solved_notebook(course.source(homework), corrections)
+        if faults := self.faults_in(solved, runner):
+            listed = "".join(f"\n- {fault}" for fault in faults)
+            raise CourseError(
+                f"{self.key.path} disagrees with the worked solution, so no mark was changed."
+                f"{listed}\nCorrect the key, or the solution in {course.master(homework)}, and "
+                "grade again."
+            )

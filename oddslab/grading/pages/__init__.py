@@ -1,1 +1,0 @@
-"""The self-contained pages: each student's feedback, and the class report."""

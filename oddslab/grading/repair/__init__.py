@@ -1,0 +1,1 @@
+"""Rebuild a handout around a student's own cells, whatever happened to it in their hands."""

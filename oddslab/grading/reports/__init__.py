@@ -1,0 +1,1 @@
+"""Add up each student's marks, and write the sheets, the feedback and the class report."""

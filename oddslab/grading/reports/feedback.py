@@ -1,0 +1,75 @@
+"""One student's feedback. It is given only what they may see: no right answer, and no note."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from oddslab.grading.reports.render import TEMPLATES
+from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
+from oddslab.grading.reports.standing import standing, verdict_stands
+
+_LONGEST_ANSWER = 20_000
+_IN_DOUBT = (
+    "This answer lost marks when your notebook was run again for marking, but it may have worked "
+    "on your computer. Your instructor will look at it."
+)
+
+
+def feedback_page(homework: str, result: StudentResult, solutions: Mapping[str, str] = {}) -> str:
+    """A self-contained HTML page, with no script. `solutions` are shown, as Markdown."""
+    return TEMPLATES.get_template("feedback.html").render(_context(homework, result, solutions))
+
+
+def feedback_markdown(
+    homework: str, result: StudentResult, solutions: Mapping[str, str] = {}
+) -> str:
+    """The same feedback for a notebook's Markdown cell."""
+    return TEMPLATES.get_template("feedback.md").render(_context(homework, result, solutions))
+
+
+def _context(homework: str, result: StudentResult, solutions: Mapping[str, str]) -> dict[str, Any]:
+    items = [_item(question, solutions) for question in result.questions]
+    rereading: dict[str, list[int]] = {}
+    for item in items:
+        if item["reading"]:
+            rereading.setdefault(item["reading"], []).append(item["number"])
+    marked = [question for question in result.questions if question.marks is not None]
+    return {
+        "homework": homework,
+        "student": result.student,
+        "status": result.status,
+        "score": result.score,
+        "max_score": result.max_score,
+        "penalty": result.penalty,
+        "notes": [*filter(None, [result.problem]), *result.student_notes],
+        "items": items,
+        "rereading": rereading,
+        "unmarked": len(items) - len(marked),
+        "marks_so_far": result.marks_so_far,
+        "points_so_far": sum(question.item.points for question in marked),
+    }
+
+
+def _item(question: QuestionResult, solutions: Mapping[str, str]) -> dict[str, Any]:
+    item, answer, stands = question.item, question.answer, verdict_stands(question)
+    text = answer.text.strip()
+    if len(text) > _LONGEST_ANSWER:
+        text = f"{text[:_LONGEST_ANSWER]}… (the rest is in your notebook)"
+    explanation = [answer.message] if stands else []
+    if answer.doubt and question.marks is None:
+        explanation = [_IN_DOUBT]
+    elif question.is_overruled:
+        automatic = format_marks(question.automatic_marks)
+        explanation.append(f"A marker changed this mark. Automatic marking gave it {automatic}.")
+    return {
+        "number": item.number,
+        "name": item.name,
+        "prompt": item.prompt,
+        "points": item.points,
+        "marks": question.marks,
+        "answer": text,
+        "standing": standing(question),
+        "explanation": "\n\n".join(filter(None, explanation)),
+        "reading": answer.reading if stands else "",
+        "comment": question.comment,
+        "solution": solutions.get(item.name, ""),
+    }

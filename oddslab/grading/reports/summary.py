@@ -1,0 +1,57 @@
+"""What `oddslab grade` prints when it has finished."""
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import Path
+
+from oddslab.grading.reports.changes import Change
+from oddslab.grading.reports.outputs import Written
+from oddslab.grading.reports.results import Status, StudentResult
+
+_MOST_CHANGES = 10
+_MEANINGS = {
+    Status.GRADED: "graded",
+    Status.NEEDS_MARKING: "waiting for you to mark an answer, or held",
+    Status.NOT_GRADED: "could not be graded",
+    Status.MISSING: "handed in nothing",
+}
+
+
+@dataclass(frozen=True)
+class Graded:
+    """`ran` counts the notebooks that were run. The others had not changed."""
+
+    folder: Path
+    results: list[StudentResult]
+    written: Written
+    notes: list[str]
+    changes: list[Change]
+    ran: int
+
+
+def summary(graded: Graded) -> str:
+    counts = Counter(result.status for result in graded.results)
+    unchanged = (
+        len(graded.results) - counts[Status.MISSING] - counts[Status.NOT_GRADED] - graded.ran
+    )
+    lines = [f"Notebooks run: {graded.ran}." + f" Unchanged: {unchanged}." * (unchanged > 0)]
+    lines += [f"{counts[s]:>5} {meaning}" for s, meaning in _MEANINGS.items() if counts[s]]
+    if changes := graded.changes:
+        lines += ["", f"Marks that changed since the last run: {len(changes)}."]
+        lines += [f"  {c.result.student.label}: {c.description}" for c in changes[:_MOST_CHANGES]]
+        lines += ["  The report has the rest."] * (len(changes) > _MOST_CHANGES)
+    lines += ["", f"In {graded.folder}:"]
+    width = max(map(len, graded.written.files))
+    lines += [f"  {name:<{width}}  {use}" for name, use in graded.written.files.items()]
+    lines += [f"\nNote: {note}" for note in (*graded.written.warnings, *graded.notes)]
+    if counts[Status.NEEDS_MARKING]:
+        lines.append(f"\nTo mark, {_way_to_formgrader()} Manual Grading. Then grade again.")
+    return "\n".join(lines)
+
+
+def _way_to_formgrader() -> str:
+    # A hub lets no page be framed, so JupyterLab's Formgrader tab stays empty there.
+    if server := os.environ.get("JUPYTERHUB_SERVICE_PREFIX"):
+        return f"open {server}formgrader on this hub in a new browser tab, and choose"
+    return "run `jupyter lab` in the course folder and choose Nbgrader > Formgrader >"

@@ -1,0 +1,280 @@
+"""Each student's result, from their grading and from what people have entered or decided."""
+
+import os
+import shlex
+import subprocess
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from oddslab.grading.course import Course, LatePolicy
+from oddslab.grading.intake import quoted
+from oddslab.grading.judging.answers import as_slip
+from oddslab.grading.reports.lateness import penalty, with_lateness
+from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
+from oddslab.grading.store.decisions import Decisions, read_decisions
+from oddslab.grading.store.editions import Item, released_editions
+from oddslab.grading.store.gradebook import Book, Entry, Mark
+from oddslab.grading.store.gradings import Grading, is_outdated, read_gradings
+from oddslab.grading.store.students import Student, list_class, named
+from oddslab.grading.store.submissions import Record
+from oddslab.tutor.copies import Copy, find_copies
+
+
+@dataclass(frozen=True)
+class Tally:
+    """All that one homework's results come from. Each mapping goes by the student's id."""
+
+    homework: str
+    items: Mapping[str, Item]
+    students: Sequence[Student]
+    gradings: Mapping[str, Grading]
+    entries: Mapping[str, Entry]
+    decisions: Decisions
+    term_decisions: Decisions
+    late_policy: LatePolicy
+    due: datetime | None
+
+    @classmethod
+    def read(cls, course: Course, homework: str, book: Book) -> "Tally":
+        record = Record(course, homework)
+        return cls(
+            homework,
+            released_editions(course, homework)[-1].items,
+            list_class(record.arrivals, record.roster()),
+            read_gradings(course, homework),
+            book.entries(),
+            read_decisions(course, homework),
+            read_decisions(course, None),
+            course.late_policy,
+            book.due(),
+        )
+
+    @cached_property
+    def results(self) -> dict[str, StudentResult]:
+        return {student.id: self._result(student) for student in self.students}
+
+    @cached_property
+    def graded(self) -> dict[str, Grading]:
+        """The gradings that are of a student's current work, and of today's questions."""
+        return {
+            student.id: grading
+            for student in self.students
+            if (grading := self.gradings.get(student.id))
+            and student.work
+            and grading.work == student.work.digest != ""
+            and grading.answers.keys() == self.items.keys()
+            and not grading.failure
+        }
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """A warning for each extension or excusal that is given to nobody."""
+        names = {*self.decisions.excused, *self.decisions.extended, *self.term_decisions.extended}
+        unknown = sorted(name for name in names if len(named(name, self.students)) != 1)
+        note = (
+            f"These have an extension or are excused, but match no one student: {quoted(unknown)}."
+        )
+        return [note] * bool(unknown)
+
+    def id_holds(self, student: Student) -> list[str]:
+        typed = self.graded[student.id].typed_id
+        if not typed:
+            return ["The student id was left blank."]
+        is_own = typed in student.all_ids
+        if not is_own and (owners := self._owners.get(typed)):
+            return [f"Typed the id {_shown(typed)}, which belongs to {_names(owners)}."]
+        others = [user for user in self._users[typed] if user.id != student.id]
+        whose = "Their own id" if is_own else "The id"
+        return [f"{whose} {_shown(typed)} was also typed by {_names(others)}."] if others else []
+
+    def doubts(self, student: Student) -> list[str]:
+        """The reasons to hold a whole result, other than its id."""
+        doubts = [*student.doubts, *self.graded[student.id].doubts]
+        if copy := self._copies.get(student.id):
+            doubts.append(
+                f"The numbers for {', '.join(copy.questions)} are not right for their own sample, "
+                f"but are for that of the student “{copy.source}”."
+            )
+        return doubts
+
+    def _result(self, student: Student) -> StudentResult:
+        max_score = sum(item.points for item in self.items.values())
+        entry = self.entries.get(student.id, Entry())
+        student, late_by = self._with_lateness(student, entry)
+        if student.id not in self.graded:
+            problem = self._problem(student)
+            return StudentResult(student, max_score, problem=problem, notes=student.notes)
+        grading = self.graded[student.id]
+        questions = tuple(self._question(student, item, entry) for item in self.items.values())
+        holds, notes = self._holds(student, questions)
+        holds += _unsettled(questions, grading)
+
+        earned = sum(question.marks or 0 for question in questions)
+        # Until every answer is marked, any of the points may yet be earned.
+        at_most = earned + sum(q.item.points for q in questions if q.marks is None)
+        least, most = (penalty(self.late_policy, by, at_most, max_score) for by in late_by)
+        if least != most:
+            holds.append(
+                "The LMS doesn't say exactly how late this was, and the penalty depends on it. "
+                f"To say: {command('late', self.homework, student.id)} LENGTH"
+            )
+        elsewhere = [text for name, text in entry.comments.items() if name not in self.items]
+        return StudentResult(
+            student,
+            max_score,
+            questions,
+            holds=tuple(holds),
+            notes=(*grading.notes, *notes, *student.notes),
+            student_notes=(*grading.student_notes, *filter(None, elsewhere)),
+            penalty=min(least, earned) if least == most and earned > 0 else 0.0,
+        )
+
+    def _problem(self, student: Student) -> str:
+        if student.work is None or student.work.problem:
+            return student.work.problem if student.work else ""
+        failure = self.gradings.get(student.id, Grading()).failure
+        if failure and failure[0] == student.work.digest:
+            return failure[1]
+        return f"This is still to be graded, by `oddslab grade {self.homework}`."
+
+    def _question(self, student: Student, item: Item, entry: Entry) -> QuestionResult:
+        grading, mark = self.graded[student.id], entry.marks.get(item.grade_id, Mark())
+        answer = grading.answers[item.name]
+        if (copy := self._copies.get(student.id)) and item.name in copy.questions:
+            verdict = copy.verdict
+            slips = tuple(map(as_slip, verdict.mistakes))
+            answer = replace(
+                answer, credit=0.0, outcome=verdict.outcome, message=verdict.message, slips=slips
+            )
+        accepted = self.decisions.accepted.get(student.id)
+        if is_outdated(grading, item.name, mark):
+            marks = None
+        elif mark.manual is not None:
+            marks = mark.manual
+        elif answer.doubt and not (accepted and accepted.work == grading.work):
+            marks = None
+        else:
+            marks = answer.marks(item.points)
+        return QuestionResult(
+            item,
+            answer,
+            None if marks is None else marks + (mark.extra or 0),
+            marks is not None and mark.manual is not None,
+            entry.comments.get(item.name, ""),
+        )
+
+    def _holds(
+        self, student: Student, questions: Sequence[QuestionResult]
+    ) -> tuple[list[str], list[str]]:
+        """What `oddslab accept` would settle, and notes on what it has."""
+        typed = self.graded[student.id].typed_id
+        id_holds, doubts = self.id_holds(student), self.doubts(student)
+        holds, notes = [*id_holds, *doubts], []
+        accepted = self.decisions.accepted.get(student.id)
+        is_id_accepted = not id_holds or (accepted and accepted.id == typed)
+        if holds and accepted and is_id_accepted and set(doubts) <= set(accepted.doubts):
+            holds, notes = [], [f"Accepted by the instructor: {' '.join(holds)}"]
+        elif not holds and student.login_known and typed not in student.all_ids:
+            notes = [f"Typed the id {_shown(typed)}, and was marked on that sample."]
+        doubtful = [q for q in questions if q.marks is None and q.answer.doubt]
+        holds += map(_answer_hold, doubtful)
+        if holds:
+            accept = command("accept", self.homework, student.id)
+            if any(q.answer.doubt and q.answer.doubt.saved_credit for q in doubtful):
+                notes.append(f"To give the marks for the saved answers: {accept} --saved")
+            notes.append(f"To let it stand: {accept}")
+        return holds, notes
+
+    def _with_lateness(
+        self, student: Student, entry: Entry
+    ) -> tuple[Student, tuple[timedelta, timedelta]]:
+        """The student, and the least and the most lateness that is to be charged for."""
+        if student.work is None:
+            return student, (timedelta(), timedelta())
+        given = self.decisions.late.get(student.id)
+        length = given.length if given and given.work == student.work.digest else None
+        extension = self._extensions.get(student.id, timedelta())
+        due = self.due and self.due + (entry.extension or timedelta())
+        student, late_by = with_lateness(student, due, length, extension)
+        return student, (timedelta(), timedelta()) if student.id in self._excused else late_by
+
+    @cached_property
+    def _extensions(self) -> dict[str, timedelta]:
+        """A homework's own extension takes the place of the term's."""
+        given = [*self.term_decisions.extended.items(), *self.decisions.extended.items()]
+        return {self._id_of(name): extension.length for name, extension in given}
+
+    @cached_property
+    def _excused(self) -> set[str]:
+        return set(map(self._id_of, self.decisions.excused))
+
+    def _id_of(self, name: str) -> str:
+        found = named(name, self.students)
+        return found[0].id if len(found) == 1 else ""
+
+    @cached_property
+    def _owners(self) -> dict[str, list[Student]]:
+        owners = defaultdict(list)
+        for student in self.students:
+            for known in student.all_ids:
+                owners[known].append(student)
+        return owners
+
+    @cached_property
+    def _users(self) -> dict[str, list[Student]]:
+        users = defaultdict(list)
+        for student in self.students:
+            if student.id in self.graded:
+                users[self.graded[student.id].typed_id].append(student)
+        return users
+
+    @cached_property
+    def _copies(self) -> dict[str, Copy]:
+        right = {student: grading.right_numbers for student, grading in self.graded.items()}
+        wrong = {student: grading.wrong_numbers for student, grading in self.graded.items()}
+        return find_copies(right, wrong)
+
+
+def command(name: str, homework: str, *arguments: str) -> str:
+    """An oddslab command that can be pasted into this system's terminal."""
+    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
+    return join(["oddslab", name, homework, *arguments])
+
+
+def _answer_hold(question: QuestionResult) -> str:
+    answer, name = question.answer, question.item.name
+    assert answer.doubt is not None
+    here = f"“{answer.text}”" if answer.text else "no answer"
+    earned = format_marks(answer.doubt.saved_credit * question.item.points)
+    saved = f"“{answer.doubt.saved}”, which would earn {earned}" if answer.doubt.saved else "none"
+    return (
+        f"{name} may have worked on their computer. The rerun gave {here}, and their saved output "
+        f"has {saved}. {answer.doubt.cause}."
+    )
+
+
+def _unsettled(questions: Sequence[QuestionResult], grading: Grading) -> Iterator[str]:
+    """What has to be marked by hand, though it would not be in the usual way."""
+    reasons = defaultdict(list)
+    for question in questions:
+        name = question.item.name
+        if question.marks is None and name in grading.outdated:
+            earlier = format_marks(grading.outdated[name][1])
+            reasons[f"Changed since it was given {earlier}, so mark it again"].append(name)
+        elif question.marks is None and question.answer.outcome and not question.answer.doubt:
+            reasons["Not marked automatically"].append(name)
+    for reason, names in reasons.items():
+        yield f"{reason}: {', '.join(names)}."
+
+
+def _names(students: list[Student]) -> str:
+    return quoted([student.label for student in students])
+
+
+def _shown(typed: str) -> str:
+    return f"“{typed[:60]}”"

@@ -1,0 +1,1 @@
+"""What a course remembers: submissions, handouts, gradings, marks by hand and decisions."""

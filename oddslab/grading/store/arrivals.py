@@ -1,0 +1,102 @@
+"""Take new work into the record, from a download and from nbgrader's submitted/ folder."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from oddslab.grading.course import Course
+from oddslab.grading.intake import Submission, quoted, read_download, read_roster
+from oddslab.grading.store.submissions import COLLECTED, Record, is_copy, with_zone
+from oddslab.grading.store.submitted import read_submitted, students_in_submitted, update_submitted
+
+
+def take_in(
+    course: Course,
+    homework: str,
+    download: Path | None = None,
+    *,
+    roster: Path | None = None,
+    column: str | None = None,
+    afresh: bool = False,
+) -> tuple[list[str], list[str]]:
+    """Record what is new, and bring submitted/ up to date. Returns warnings, and notes.
+
+    With `afresh`, only what is in `download` counts from now on.
+    """
+    record = Record(course, homework)
+    notes = list(_use_roster(course, record, roster, column))
+    before, folders = record.current(), students_in_submitted(course, homework)
+    if download and download.resolve().is_relative_to((course.root / COLLECTED).resolve()):
+        download = None
+    if afresh and not download:
+        record.replace()
+    found = read_submitted(course, homework, folders, record.current())
+    record.add(found.values(), COLLECTED)
+    offered = list(found.values())
+    warnings: list[str] = []
+    if download:
+        submissions, warnings = _read(course, homework, download, record)
+        if afresh:
+            record.replace()
+        record.add(submissions, record.relative(download))
+        offered = submissions if afresh else offered + submissions
+    current = record.current()
+    # The view goes first. If the run is killed here, the next one records what it shows.
+    for student in {*folders, *current}:
+        update_submitted(course, homework, student, current.get(student), found.get(student))
+    record.save()
+    return warnings, [*notes, *_describe(before, current, offered)]
+
+
+def take_in_one(course: Course, homework: str, student: str) -> None:
+    """The same for one student's folder in submitted/."""
+    record = Record(course, homework)
+    found = read_submitted(course, homework, [student], record.current())
+    record.add(found.values(), COLLECTED)
+    update_submitted(course, homework, student, record.current()[student], found.get(student))
+    record.save()
+
+
+def _use_roster(
+    course: Course, record: Record, roster: Path | None, column: str | None
+) -> Iterator[str]:
+    if roster is None and (last := record.last_roster):
+        roster = course.root / last.path
+        roster = roster if roster.is_file() else course.root / last.copy
+        yield f"The roster is {roster.name}, as last time."
+    if roster:
+        read_roster(roster)  # One that can't be used stops the run, and is not recorded.
+        record.give_roster(roster, column)
+
+
+def _read(
+    course: Course, homework: str, download: Path, record: Record
+) -> tuple[list[Submission], list[str]]:
+    roster = record.roster()
+    logins = [
+        *record.arrivals,
+        *(each for row in (roster.rows if roster else ()) for each in row.ids),
+    ]
+    release, originals = course.root / "release", course.root / "originals"
+    found = read_download(download, homework, release=release, originals=originals, logins=logins)
+    # An id that differs only in its letter case is the same student's.
+    present = {submission.student for submission in found.submissions}
+    absent = {student.casefold(): student for student in record.arrivals.keys() - present}
+    return [
+        replace(s, student=absent.get(s.student.casefold(), s.student), time=with_zone(s.time))
+        for s in found.submissions
+    ], list(found.notes)
+
+
+def _describe(
+    before: Mapping[str, Submission], now: Mapping[str, Submission], offered: Sequence[Submission]
+) -> Iterable[str]:
+    renewed = [s for s in now if s in before and now[s].digest != before[s].digest]
+    if renewed:
+        yield f"New work replaces what these handed in earlier: {quoted(renewed)}."
+    counted = {work.student for work in offered if is_copy(work, now[work.student])}
+    if older := sorted({work.student for work in offered} - counted):
+        yield (
+            f"There is older work by {quoted(older)}, and their newer work stands. For results "
+            "from one download alone, grade it with --replace."
+        )

@@ -1,0 +1,129 @@
+"""Each student's last grading, which is the one source of their automatic marks."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec import Struct
+
+from oddslab.grading.course import Course
+from oddslab.grading.files import read_json, write_json
+from oddslab.grading.store.gradebook import Mark
+
+
+class Slip(Struct, frozen=True, omit_defaults=True):
+    """A named mistake. `did` completes "It looks as if you …"."""
+
+    id: str
+    did: str
+    nudge: str
+    reading: str = ""
+
+
+class Doubt(Struct, frozen=True, omit_defaults=True):
+    """Why an answer that lost marks may have been right on the student's own computer.
+
+    Attributes:
+        cause: The line to look at, and what happened there.
+        saved: The answer in the notebook's saved output, if it has one.
+        saved_credit: What that would earn.
+    """
+
+    cause: str
+    saved: str = ""
+    saved_credit: float = 0
+
+
+class Answer(Struct, frozen=True, omit_defaults=True):
+    """What was made of one answer.
+
+    Attributes:
+        text: The student's answer, as plain text.
+        credit: The share of the points that it earns, or None if a person has to mark it.
+        digest: Changes when the work does.
+        outcome: One of the tutor's `Outcome`s. Empty for a written answer.
+        message: For the student, in Markdown.
+        reading: Where the course teaches this, for an answer that is not right.
+        right: The right answer on their sample, for the instructor alone.
+        follows: The earlier question whose slip this answer rightly carries.
+    """
+
+    text: str
+    credit: float | None
+    digest: str = ""
+    outcome: str = ""
+    message: str = ""
+    slips: tuple[Slip, ...] = ()
+    reading: str = ""
+    right: str = ""
+    follows: str = ""
+    doubt: Doubt | None = None
+
+    def marks(self, points: float) -> float | None:
+        return None if self.credit is None else self.credit * points
+
+
+class Grading(Struct, frozen=True, omit_defaults=True):
+    """One grading of one submission.
+
+    Attributes:
+        work: The digest of the file that was graded.
+        basis: A fingerprint of all else that the marks depend on, such as the key.
+        typed_id: The id whose sample the answers were marked on.
+        right_numbers, wrong_numbers: The numbers that are right for that sample, and those that
+            they gave and are not, by which copying shows.
+        doubts: Reasons to hold the result until the instructor accepts it.
+        outdated: For each mark entered by hand on work that has changed since, the digest of
+            the answer that was marked, and the mark.
+        failure: The digest of a file that could not be graded since, and why.
+    """
+
+    work: str = ""
+    basis: str = ""
+    typed_id: str = ""
+    answers: dict[str, Answer] = {}
+    right_numbers: dict[str, list[float]] = {}
+    wrong_numbers: dict[str, list[float]] = {}
+    doubts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    student_notes: tuple[str, ...] = ()
+    outdated: dict[str, tuple[str, float]] = {}
+    failure: tuple[str, str] | None = None
+
+
+def is_outdated(grading: Grading, name: str, mark: Mark) -> bool:
+    """Whether a mark is for earlier work, and nobody has changed or confirmed it since."""
+    return name in grading.outdated and mark.queued and mark.manual == grading.outdated[name][1]
+
+
+def outdated_marks(
+    before: Grading, now: Grading, marks: Mapping[str, Mark]
+) -> dict[str, tuple[str, float]]:
+    """`Grading.outdated` for `now`, given the marks in the gradebook, by question."""
+    outdated = {}
+    for name, mark in marks.items():
+        if is_outdated(before, name, mark):
+            marked = before.outdated[name][0]
+        elif name in before.answers and before.work != now.work:
+            marked = before.answers[name].digest
+        else:
+            continue
+        if mark.manual is not None and marked != now.answers[name].digest:
+            outdated[name] = (marked, mark.manual)
+    return outdated
+
+
+def read_gradings(course: Course, homework: str) -> dict[str, Grading]:
+    paths = sorted(course.records(homework).glob("gradings/*.json"))
+    return {path.stem: read_json(path, Grading) for path in paths}
+
+
+def read_grading(course: Course, homework: str, student: str) -> Grading:
+    return read_json(_path(course, homework, student), Grading, Grading())
+
+
+def write_grading(course: Course, homework: str, student: str, grading: Grading) -> None:
+    write_json(_path(course, homework, student), grading)
+
+
+def _path(course: Course, homework: str, student: str) -> Path:
+    return course.records(homework) / "gradings" / f"{student}.json"

@@ -1,0 +1,180 @@
+"""The class: each person, with their current work, from the record and the roster."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+
+from oddslab.grading import intake
+from oddslab.grading.intake import PLAIN, Roster, Submission, known_ids, quoted
+from oddslab.grading.store.submissions import (
+    Arrival,
+    current_work,
+    is_later,
+    not_superseded,
+    with_zone,
+)
+from oddslab.tutor.samples import normalise_id
+
+
+@dataclass(frozen=True)
+class Student:
+    """Who handed in what, and when.
+
+    Attributes:
+        id: nbgrader's student id. For someone who handed in, it depends on the download alone,
+            so adding a roster later does not change it.
+        work: Their current work, or None if they handed in nothing.
+        ids: Every id by which the LMS or the roster knows them, in lower case.
+        login_known: Whether `ids` should hold the id that they would type. If not, as with
+            Canvas and no roster, a typed id that is not in `ids` means nothing.
+        late, late_by: What the LMS says, if anything. It may give only the least and the most.
+        feedback_name: The feedback's path in the LMS's bulk upload, without a suffix.
+        doubts: Reasons for a person to confirm that this is the work to mark.
+    """
+
+    id: str
+    name: str = ""
+    work: Submission | None = None
+    ids: frozenset[str] = frozenset()
+    login_known: bool = False
+    late: bool | None = None
+    late_by: tuple[timedelta, timedelta] | None = None
+    submitted_at: datetime | None = None
+    lms: str = PLAIN
+    feedback_name: str = ""
+    roster_row: int | None = None
+    doubts: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return self.name or self.id
+
+    @property
+    def all_ids(self) -> set[str]:
+        return set(map(normalise_id, (self.id, *self.ids)))
+
+
+def list_class(arrivals: Mapping[str, Sequence[Arrival]], roster: Roster | None) -> list[Student]:
+    """Everyone who handed in, and then everyone on the roster who didn't."""
+    students = [_student(student, own) for student, own in arrivals.items()]
+    if roster is None:
+        return students
+    matches = intake.match_roster([_from_the_lms(own) for own in arrivals.values()], roster)
+    by_row: defaultdict[int | None, list[Student]] = defaultdict(list)
+    for student in students:
+        doubts = (*student.doubts, *filter(None, [matches.doubts.get(student.id)]))
+        by_row[matches.rows.get(student.id)].append(replace(student, doubts=doubts))
+    students = [
+        _noting(s, f"Matches no single student in {roster.filename}.") for s in by_row[None]
+    ]
+    for row, same in by_row.items():
+        if row is not None:
+            latest = _latest_of(same, arrivals, roster)
+            students += [_enrolled(student, roster, row) for student in latest]
+    return [*students, *_missing(students, roster)]
+
+
+def named(name: str, students: Iterable[Student]) -> list[Student]:
+    """Whom an instructor may mean: by the id in grades.csv, or else by any other id or name."""
+    wanted = normalise_id(name)
+    found = [s for s in students if wanted in s.all_ids or wanted == normalise_id(s.name)]
+    return [student for student in found if student.id == name] or found
+
+
+def in_utc(time: datetime | None) -> datetime | None:
+    """A time as nbgrader keeps it: in UTC, without a zone."""
+    return time.astimezone(UTC).replace(tzinfo=None) if time else None
+
+
+def _from_the_lms(arrivals: Sequence[Arrival]) -> Submission:
+    """The submission that says most about its sender. One that came by e-mail says nothing."""
+    return current_work([a for a in arrivals if a.submission.lms != PLAIN] or arrivals).submission
+
+
+def _student(student: str, arrivals: Sequence[Arrival]) -> Student:
+    work, known = current_work(arrivals).submission, _from_the_lms(arrivals)
+    others = [a.submission for a in arrivals if a.submission.digest != work.digest]
+    doubts = [work.doubt] + [
+        f"A later attempt could not be graded, so {_described(work)} was. {other.problem}"
+        for other in others
+        if other.problem and is_later(other, work)
+    ]
+    notes = work.notes
+    rivals = [other for other in others if other.answered]
+    if rivals := [o for o in rivals if is_later(work, o) or is_later(o, work)]:
+        notes += (
+            f"More than one attempt was handed in. {_described(work)} was graded because it was "
+            f"handed in last. Not graded: {', '.join(dict.fromkeys(map(_described, rivals)))}.",
+        )
+    return Student(
+        student,
+        known.name or ("" if student == known.sender else known.sender),
+        work,
+        known_ids([known.sender, known.login]),
+        login_known=bool(known.login) and " " not in known.login,
+        late=known.late if known is work else known.late or None,
+        submitted_at=work.time,
+        lms=known.lms,
+        feedback_name=known.feedback_name,
+        doubts=tuple(dict.fromkeys(filter(None, doubts))),
+        notes=notes,
+    )
+
+
+def _described(work: Submission) -> str:
+    return f"“{work.filename}”" + (f" of {work.time:%Y-%m-%d %H:%M}" if work.time else "")
+
+
+def _latest_of(
+    same: list[Student], arrivals: Mapping[str, Sequence[Arrival]], roster: Roster
+) -> list[Student]:
+    """One person's work under several ids, as when it is sent again by another route."""
+    standing = not_superseded([current_work(arrivals[student.id]) for student in same])
+    ranks = {a.submission.student: (bool(a.submission.digest), a.batch) for a in standing}
+    latest = [student for student in same if ranks.get(student.id) == max(ranks.values())]
+    notes = []
+    if others := [student.id for student in same if student not in latest]:
+        notes.append(f"Takes the place of the same student's work as {quoted(others)}.")
+    if len(latest) > 1:
+        notes.append(
+            f"{len(latest)} submissions match this student in {roster.filename}, so the file for "
+            "the LMS has neither mark. Remove one and grade with --replace."
+        )
+    return [_noting(student, *notes) for student in latest]
+
+
+def _noting(student: Student, *notes: str) -> Student:
+    return replace(student, notes=(*student.notes, *notes))
+
+
+def _enrolled(student: Student, roster: Roster, position: int) -> Student:
+    row = roster.rows[position]
+    student = replace(
+        student,
+        name=row.name or student.name,
+        ids=student.ids | known_ids(row.ids),
+        login_known=student.login_known or bool(set(row.ids) - {row.sender}),
+        roster_row=position,
+    )
+    if student.work is None:
+        return student
+    return replace(
+        student,
+        late=student.late if row.late is None else row.late,
+        late_by=row.late_by,
+        submitted_at=student.submitted_at or with_zone(row.submitted_at),
+    )
+
+
+def _missing(present: list[Student], roster: Roster) -> Iterator[Student]:
+    claimed, taken = {s.roster_row for s in present}, {s.id.casefold() for s in present}
+    is_same_lms = any(student.lms == roster.lms for student in present)
+    for position, row in enumerate(roster.rows):
+        if position not in claimed:
+            known_as = [row.sender] * is_same_lms + [*row.ids, row.name, row.sender]
+            name = intake.safe_name(next(filter(None, known_as), ""))
+            name = intake.with_hash(name, str(position)) if name.casefold() in taken else name
+            taken.add(name.casefold())
+            yield _enrolled(Student(name), roster, position)

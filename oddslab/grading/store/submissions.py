@@ -1,0 +1,187 @@
+"""The record of all that was handed in for a homework, and the choice of each student's work.
+
+records/NAME/submissions.jsonl is only ever added to, by `oddslab grade` and by nbgrader's own
+commands alike. submitted/ and results/ are made from it.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from oddslab.grading.course import Course
+from oddslab.grading.files import damaged, sha256, write_whole
+from oddslab.grading.intake import PLAIN, Roster, Submission, read_roster
+
+COLLECTED = "submitted"  # The source of work that was found in nbgrader's own folder.
+
+
+class Arrival(Struct, frozen=True, tag="submission"):
+    """A submission, and where it came from. Those that were taken in together share a batch."""
+
+    submission: Submission
+    source: str
+    batch: int = 0
+
+
+class RosterGiven(Struct, frozen=True, tag="roster"):
+    """Where a roster was, and where its copy is. Both are relative to the course, if inside it."""
+
+    path: str
+    copy: str
+    column: str | None = None
+
+
+class Replaced(Struct, frozen=True, tag="replace"):
+    """The submissions above this line no longer count."""
+
+
+Line = Arrival | RosterGiven | Replaced
+
+
+def current_work(arrivals: Sequence[Arrival]) -> Arrival:
+    """Which of one student's arrivals, given in the order of the record, is to be marked."""
+    return not_superseded(arrivals)[-1]
+
+
+def not_superseded(arrivals: Sequence[Arrival]) -> list[Arrival]:
+    """Those that no other outranks. Only work that is dated by the same means can be compared."""
+    works = [arrival.submission for arrival in arrivals]
+    standing = [
+        arrival
+        for place, arrival in enumerate(arrivals)
+        if not any(_corrects(later, works[place]) for later in works[place + 1 :])
+    ]
+    return [a for a in standing if not any(_outranks(b.submission, a.submission) for b in standing)]
+
+
+def is_later(work: Submission, other: Submission) -> bool:
+    """Whether `work` is known to have been handed in after `other`."""
+    return _are_comparable(work, other) and _date(work) > _date(other)
+
+
+def _outranks(work: Submission, other: Submission) -> bool:
+    """Answers come first, then a file that may hold some, then a blank; and the latest of each."""
+    ranks = [(each.answered, bool(each.problem), _date(each)) for each in (work, other)]
+    return _are_comparable(work, other) and ranks[0] > ranks[1]
+
+
+def _date(work: Submission) -> float:
+    return work.time.timestamp() if work.time else work.serial
+
+
+def _are_comparable(work: Submission, other: Submission) -> bool:
+    return bool(work.time) == bool(other.time) and bool(_date(work) and _date(other))
+
+
+def _corrects(later: Submission, work: Submission) -> bool:
+    """Whether this is the same hand-in, with its timestamp.txt edited by the instructor."""
+    is_same = (later.digest, later.receipt) == (work.digest, work.receipt)
+    return is_same and later.lms == work.lms == PLAIN and bool(later.digest and later.time)
+
+
+def is_copy(work: Submission, earlier: Submission) -> bool:
+    """Whether `work` is the same file, and doesn't say that it was handed in at another time."""
+    is_same = (work.digest or work.problem) == (earlier.digest or earlier.problem)
+    return is_same and _date(work) in (0, _date(earlier))
+
+
+def is_news(new: Arrival, earlier: Sequence[Arrival]) -> bool:
+    """Whether an arrival adds anything, so that reading a download again changes nothing."""
+    work = new.submission
+    copies = [arrival for arrival in earlier if is_copy(work, arrival.submission)]
+    if not copies:
+        return True
+    if current_work([*earlier, new]) is not new:
+        return False
+    current = current_work(earlier)
+    if current in copies:  # An LMS may say more of it, such as that it is no longer late.
+        return work.lms != PLAIN and work != replace(current.submission, path=work.path)
+    # Earlier work is current again only if someone has put it back, or there is no other.
+    same_source = [arrival for arrival in earlier if arrival.source == new.source]
+    return (
+        (new.source == COLLECTED and not work.receipt)
+        or (bool(same_source) and current_work(same_source) not in copies)
+        or (bool(work.digest) and not current.submission.digest)
+    )
+
+
+class Record:
+    """One homework's record. What is added counts at once, and is stored by `save`."""
+
+    def __init__(self, course: Course, homework: str) -> None:
+        self._course, self._homework = course, homework
+        self._path = course.records(homework) / "submissions.jsonl"
+        self._saved = self._path.read_bytes() if self._path.exists() else b""
+        self._unsaved: list[Line] = []
+        self._length = 0
+        self.arrivals: defaultdict[str, list[Arrival]] = defaultdict(list)
+        self.last_roster: RosterGiven | None = None
+        try:
+            for line in msgspec.json.Decoder(Line).decode_lines(self._saved):
+                self._apply(line)
+        except msgspec.DecodeError as error:
+            raise damaged(self._path, error) from error
+
+    def current(self) -> dict[str, Submission]:
+        return {student: current_work(own).submission for student, own in self.arrivals.items()}
+
+    def add(self, submissions: Iterable[Submission], source: str) -> None:
+        """Add those of one source's submissions that are news."""
+        batch = self._length
+        for submission in submissions:
+            arrival = Arrival(replace(submission, time=with_zone(submission.time)), source, batch)
+            if is_news(arrival, self.arrivals.get(submission.student, ())):
+                self._append(arrival)
+
+    def replace(self) -> None:
+        """Leave out everything so far."""
+        self._append(Replaced())
+
+    def give_roster(self, path: Path, column: str | None = None) -> None:
+        """Use this roster and column from now on, and keep a copy for when it has gone."""
+        content = path.read_bytes()
+        copy = self._path.with_name("rosters") / sha256(content)[:12] / path.name
+        if not copy.exists():
+            write_whole(copy, content)
+        column = column or (self.last_roster.column if self.last_roster else None)
+        given = RosterGiven(self.relative(path), self.relative(copy), column)
+        if given != self.last_roster:
+            self._append(given)
+
+    def roster(self) -> Roster | None:
+        given = self.last_roster
+        return read_roster(self._course.root / given.copy) if given else None
+
+    def relative(self, path: Path) -> str:
+        """A path as it is recorded, so that the course's folder can be moved."""
+        path, root = path.resolve(), self._course.root.resolve()
+        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+
+    def save(self) -> None:
+        if self._unsaved:
+            self._saved += msgspec.json.Encoder().encode_lines(self._unsaved)
+            write_whole(self._path, self._saved)
+            self._unsaved = []
+
+    def _append(self, line: Line) -> None:
+        self._unsaved.append(line)
+        self._apply(line)
+
+    def _apply(self, line: Line) -> None:
+        self._length += 1
+        if isinstance(line, Arrival):
+            self.arrivals[line.submission.student].append(line)
+        elif isinstance(line, RosterGiven):
+            self.last_roster = line
+        else:
+            self.arrivals.clear()
+
+
+def with_zone(time: datetime | None) -> datetime | None:
+    """An LMS's time has no zone, and is taken to be in this computer's."""
+    return time.astimezone() if time and not time.tzinfo else time

@@ -1,0 +1,105 @@
+"""A course that version 0.1.0 made, graded and marked by hand. format_1/make.py has its story."""
+
+import shutil
+from pathlib import Path
+from unittest.mock import Mock
+
+import pytest
+from nbgrader.apps import NbGraderAPI
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from oddslab.grading import upgrade
+from oddslab.grading.reports.tally import Tally
+from oddslab.grading.store.gradebook import open_book
+
+# From the grades.csv that it wrote, and for hal, whom only nbgrader had seen, from its gradebook.
+THEN = {
+    "101": ("graded", 14),
+    "102": ("needs_marking", None),
+    "103": ("graded", 13.5),
+    "104": ("graded", 12.5),
+    "105": ("graded", 14),
+    "106": ("not_graded", None),
+    "107": ("graded", 8),
+    "hal": ("graded", 15),
+    "109": ("missing", None),
+}
+
+
+@pytest.fixture
+def teacher(new_teacher):
+    teacher = new_teacher("hw1")
+    shutil.rmtree(teacher.root)
+    shutil.unpack_archive(
+        Path(__file__).with_name("format_1") / "course.tar.xz", teacher.root.parent
+    )
+    return teacher
+
+
+def results(teacher):
+    course = teacher.course
+    with open_book(course, "hw1") as book:
+        return Tally.read(course, "hw1", book).results
+
+
+def standing(teacher):
+    return {student: (result.status, result.score) for student, result in results(teacher).items()}
+
+
+def test_it_opens_whole_before_anything_is_graded_again(teacher):
+    assert standing(teacher) == THEN
+    found = results(teacher)
+    for student in ("101", "102", "103", "104", "105", "107", "hal"):
+        assert found[student].questions[-1].comment == f"A comment for {student}."
+    assert found["102"].holds == ("Changed since it was given 2, so mark it again: leaflet.",)
+    assert found["103"].notes == ("Accepted by the instructor: The student id was left blank.",)
+    assert found["107"].questions[5].answer.slips[0].id == "or-is-rr"
+    assert (found["104"].student.name, found["hal"].student.name) == ("Di, Demo", "Hal, Demo")
+    assert teacher.buttons().generate_feedback("hw1", "hal")["success"]
+    assert (teacher.root / "feedback/hal/hw1/submission_secret.txt").read_text() == "0123abcd"
+
+
+def test_its_handouts_grade_as_before_but_for_follow_through_and_old_work_stays_old(teacher):
+    grades = teacher.grade(teacher.root / "first.zip")
+    now = {
+        s: (row["status"], float(row["score"]) if row["score"] else None)
+        for s, row in grades.items()
+    }
+    assert now == THEN | {"107": ("graded", 12)}
+    [change] = teacher.graded.changes
+    assert change.result.student.id == "107"
+    assert change.description.startswith("Rose from 8 to 12: followed through")
+    assert "It may not." in teacher.feedback("102")
+    teacher.release()
+    assert teacher.grade() == grades
+
+
+def test_its_rubric_and_marks_are_guarded_from_plain_nbgrader(teacher):
+    config = Config({"CourseDirectory": {"root": str(teacher.course.root), "course_id": "oddslab"}})
+    stock, before = (
+        NbGraderAPI(CourseDirectory(config=config), config=config),
+        teacher.auto_scores(),
+    )
+    assert not stock.generate_feedback("hw1", "101")["success"]
+    assert not stock.autograde("hw1", "101")["success"]
+    assert teacher.auto_scores() == before
+    assert "ExportMarks" in teacher.course.nbgrader_config.ExportApp.plugin_class
+
+
+@pytest.mark.parametrize(
+    "step", ["write_grading", "open_book", "write_decisions", "write_reported"]
+)
+def test_an_interrupted_upgrade_starts_again(teacher, monkeypatch, step):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(upgrade, step, Mock(side_effect=KeyboardInterrupt))
+        results(teacher)
+    assert "format = 1" in (teacher.root / "course.toml").read_text()
+    assert standing(teacher) == THEN
+
+
+def test_a_gradebook_that_was_made_outside_the_course_is_brought_in(teacher, tmp_path, monkeypatch):
+    monkeypatch.setenv("JUPYTER_DATA_DIR", str(tmp_path))
+    teacher.root = teacher.root.rename(teacher.root.with_name("what?"))
+    (teacher.root / "gradebook.db").rename(teacher.root.with_name("what"))
+    assert standing(teacher) == THEN

@@ -1,0 +1,242 @@
+"""Whose work is current, however it arrives. No notebook is run."""
+
+import json
+import tempfile
+import zipfile
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from oddslab.grading.course import Course, CourseError
+from oddslab.grading.store.arrivals import take_in, take_in_one
+from oddslab.grading.store.students import list_class
+from oddslab.grading.store.submissions import Record
+
+MARCH = datetime(2026, 3, 1, 10)
+
+
+def notebook(answer):
+    cells = [
+        ("setup", 'homework = ol.homework("hw1", student_id, seed="x")'),
+        ("odds", f"odds = {answer}"),
+        ("check_odds", 'homework.check("odds", odds)'),
+    ]
+    return json.dumps(
+        {
+            "cells": [
+                {"cell_type": "code", "source": text, "metadata": {"nbgrader": {"grade_id": name}}}
+                for name, text in cells
+            ]
+        }
+    )
+
+
+class Office:
+    """A course, and each way of getting work into it. An answer of None is a damaged file."""
+
+    def __init__(self, folder):
+        self.folder, self.course = folder, Course(folder / "course", "salt")
+        self.course.handout("hw1").parent.mkdir(parents=True)
+        self.course.handout("hw1").write_text(notebook("..."))
+
+    def download(self, name, files, **options):
+        with zipfile.ZipFile(self.folder / f"{name}.zip", "w") as archive:
+            for filename, answer in files.items():
+                archive.writestr(filename, "{" if answer is None else notebook(answer))
+        return " ".join(take_in(self.course, "hw1", self.folder / f"{name}.zip", **options)[1])
+
+    def blackboard(self, name, *attempts):
+        """Each attempt is a student, a day in March, and an answer."""
+        times = [f"{MARCH + timedelta(days=day - 1):%Y-%m-%d-%H-%M-%S}" for _, day, _ in attempts]
+        names = [
+            f"HW1_{a[0]}_attempt_{time}_hw1.ipynb" for a, time in zip(attempts, times, strict=True)
+        ]
+        return self.download(name, {n: a[2] for n, a in zip(names, attempts, strict=True)})
+
+    def put(self, student, answer, day=None, receipt=None):
+        path = self.course.submitted("hw1", student)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(notebook(answer))
+        if day:
+            time = (MARCH + timedelta(days=day - 1)).astimezone()
+            path.with_name("timestamp.txt").write_text(time.isoformat())
+        if receipt:
+            path.with_name("submission_secret.txt").write_text(receipt)
+
+    def autograde(self, student, *work, **receipt):
+        self.put(student, *work, **receipt)
+        take_in_one(self.course, "hw1", student)
+
+    def students(self):
+        record = Record(self.course, "hw1")
+        return {student.id: student for student in list_class(record.arrivals, record.roster())}
+
+    def answers(self):
+        """Each student's current answer, which the record and submitted/ must agree on."""
+        found = {}
+        for name, student in self.students().items():
+            if student.work and student.work.digest:
+                kept = (self.course.originals("hw1") / student.work.path).read_text()
+                assert self.course.submitted("hw1", name).read_text() == kept
+                found[name] = json.loads(kept)["cells"][1]["source"].removeprefix("odds = ")
+        return found
+
+    @property
+    def record(self):
+        return (self.course.records("hw1") / "submissions.jsonl").read_bytes()
+
+
+@pytest.fixture
+def office(tmp_path):
+    return Office(tmp_path)
+
+
+attempts = st.lists(
+    st.tuples(st.sampled_from(["ada", "bo"]), st.integers(1, 9)),
+    min_size=2,
+    max_size=6,
+    unique=True,
+)
+
+
+@given(attempts, st.data())
+def test_the_order_of_timed_downloads_and_routes_never_changes_whose_work_is_current(made, data):
+    latest = {student: str(max(d for s, d in made if s == student)) for student, _ in made}
+    repeats = data.draw(st.lists(st.sampled_from(made), max_size=3))
+    with tempfile.TemporaryDirectory() as folder:
+        office, before = Office(Path(folder)), b""
+        for student, day in data.draw(st.permutations(made + repeats)):
+            route = data.draw(st.sampled_from(["one.zip", "another.zip", "autograde", "collect"]))
+            if route.endswith(".zip"):
+                beside = data.draw(st.lists(st.sampled_from(made), max_size=2))
+                office.blackboard(route, *((s, d, d) for s, d in {(student, day), *beside}))
+            elif route == "autograde":
+                office.autograde(student, day, day)
+            else:
+                office.put(student, day, day, receipt=f"{day}abc")
+                take_in(office.course, "hw1")
+            assert office.record.startswith(before), "the record is only ever added to"
+            before = office.record
+        assert office.answers() == latest
+
+
+def test_an_older_attempt_never_replaces_a_newer_one_and_is_pointed_out(office):
+    office.blackboard("new", ("ada", 5, 5))
+    assert "older work by “ada”" in office.blackboard("old", ("ada", 1, 1))
+    assert "older" not in office.blackboard("new", ("ada", 5, 5))
+    assert office.answers() == {"ada": "5"}
+    assert "Not graded: “hw1.ipynb” of 2026-03-01 10:00" in office.students()["ada"].notes[0]
+
+
+def test_canvas_files_are_ordered_by_their_numbers_and_can_cease_to_be_late(office):
+    office.download("new", {"ada_LATE_101_9002_hw1.ipynb": 2})
+    office.download("old", {"ada_101_9001_hw1.ipynb": 1})
+    assert (office.answers(), office.students()["101"].late) == ({"101": "2"}, True)
+    office.download("extended", {"ada_101_9002_hw1.ipynb": 2})
+    assert office.students()["101"].late is False
+
+
+@pytest.mark.parametrize("name", ["ada/hw1.ipynb", "HW1_ada_attempt_2026-03-01-10-00-00_hw1.ipynb"])
+def test_a_resubmission_through_nbgrader_outlasts_the_first_download(office, name):
+    office.download("first", {name: 1})
+    office.autograde("ada", 2)
+    record = office.record
+    for again in ("first", "a copy of the first"):
+        office.download(again, {name: 1})
+    assert (office.answers(), office.record) == ({"ada": "2"}, record)
+
+
+def test_earlier_work_returns_only_when_someone_puts_it_back(office):
+    for answer in (1, 2, 1):
+        office.download("inbox", {"ada/hw1.ipynb": answer})
+        assert office.answers() == {"ada": str(answer)}
+    office.autograde("ada", 2)
+    assert office.answers() == {"ada": "2"}
+
+
+def test_collecting_again_does_not_undo_work_that_came_by_email(office):
+    office.autograde("ada", 1, 1, receipt="0a")
+    office.download("email", {"ada/hw1.ipynb": 2})
+    office.autograde("ada", 1, 1, receipt="0a")
+    assert office.answers() == {"ada": "2"}
+
+
+def test_the_instructor_can_correct_a_collected_time(office):
+    for day in (5, 2, 5):
+        office.autograde("ada", 1, day, receipt="0a")
+        assert office.students()["ada"].submitted_at.astimezone().day == day
+
+
+def test_a_later_attempt_that_is_blank_is_passed_over_and_a_damaged_one_holds(office):
+    office.blackboard("all", ("ada", 1, 1), ("ada", 2, "..."), ("bo", 1, 1), ("bo", 2, None))
+    assert office.answers() == {"ada": "1", "bo": "1"}
+    assert office.students()["ada"].doubts == ()
+    assert "A later attempt could not be graded" in office.students()["bo"].doubts[0]
+
+
+def test_an_id_in_another_letter_case_is_the_same_student(office):
+    office.download("first", {"Ada/hw1.ipynb": 1})
+    office.download("second", {"ada/hw1.ipynb": 2})
+    assert office.answers() == {"Ada": "2"}
+
+
+def test_replace_leaves_out_earlier_work_and_loses_none_of_it(office):
+    office.download("wrong", {"ada/hw1.ipynb": 1})
+    office.put("bo", 2)
+    office.download("right", {"cy/hw1.ipynb": 3}, afresh=True)
+    take_in(office.course, "hw1")
+    assert office.answers() == {"cy": "3"}
+    assert {path.name for path in office.course.originals("hw1").iterdir()} == {"ada", "bo", "cy"}
+
+
+def test_submitted_is_made_again_from_the_record(office):
+    office.blackboard("first", ("ada", 1, 1))
+    (office.course.root / "submitted").rename(office.folder / "lost")
+    take_in(office.course, "hw1")
+    assert office.answers() == {"ada": "1"}
+
+
+def test_the_roster_joins_one_persons_ids_and_outlives_its_file(office):
+    roster = office.folder / "roster.csv"
+    roster.write_text("id,username,name\n001,ada,Ada Demo\n002,bo,Bo Demo\n003,cy,Cy Demo\n")
+    office.download("all", {"001/a.ipynb": 1, "002/a.ipynb": 2, "bo/a.ipynb": 3}, roster=roster)
+    roster.unlink()
+    office.download("email", {"ada/a.ipynb": 4})
+    students = office.students()
+    assert {name: s.roster_row for name, s in students.items()} == {
+        "ada": 0,
+        "002": 1,
+        "bo": 1,
+        "cy": 2,
+    }
+    assert "Takes the place of the same student's work as “001”" in students["ada"].notes[0]
+    assert "2 submissions match this student" in students["bo"].notes[0]
+
+
+def test_moodle_says_when_and_how_late_and_a_draft_is_held(office):
+    roster = office.folder / "worksheet.csv"
+    roster.write_text(
+        "Identifier,Full name,Status,Grade,Maximum Grade,Last modified (submission)\n"
+        "Participant 1,Ada Demo,Submitted for grading - 2 days 3 hours late,,10,"
+        '"2 March 2026, 9:41 PM"\n'
+        "Participant 2,Bo Demo,Draft (not submitted),,10,-\n"
+    )
+    files = {
+        "Ada Demo_1_assignsubmission_file/a.ipynb": 1,
+        "Bo Demo_2_assignsubmission_file/a.ipynb": 2,
+    }
+    office.download("moodle", files, roster=roster)
+    ada, bo = office.students().values()
+    assert (ada.late, ada.late_by[0], ada.doubts) == (True, timedelta(days=2, hours=3), ())
+    assert ada.submitted_at == datetime(2026, 3, 2, 21, 41).astimezone()
+    assert "draft" in bo.doubts[0].lower()
+
+
+def test_a_damaged_record_is_named(office):
+    office.autograde("ada", 1)
+    (office.course.records("hw1") / "submissions.jsonl").write_bytes(office.record[:50])
+    with pytest.raises(CourseError, match=r"submissions\.jsonl is damaged"):
+        office.students()
