@@ -37,7 +37,7 @@ def require_pyodide(folder: Path) -> None:
     lock = folder / "pyodide-lock.json"
     missing = [lock.name]
     if lock.is_file():
-        listed = read_json(lock, {}).get("packages", dict, {})
+        listed = read_json(lock, dict, {}).get("packages", {})
         present = [name for name in listed if (folder / listed[name]["file_name"]).is_file()]
         missing = [name for name in _FROM_PYODIDE if name not in present]
     if missing:
