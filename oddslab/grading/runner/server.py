@@ -96,6 +96,7 @@ class Server:
             channel.set_inheritable(False)
             _reopen_inherited_files()
             _move_to(scratch)
+            self._shell.user_ns["_dh"][:] = [Path.cwd()]  # Where `%cd -` goes back to.
             _set_hard_limits(self._limits)
             if random := sys.modules.get("numpy.random"):
                 random.seed()  # Python's own `random` reseeds itself after a fork.

@@ -3,6 +3,7 @@
 This runs in the student's process. Any other error stops its cell, as it does in Jupyter.
 """
 
+import linecache
 import sys
 import traceback
 from typing import Any
@@ -55,9 +56,12 @@ class Skipper:
 
 
 def _describe(error: BaseException) -> str:
-    """The error, and the innermost line of the notebook's own that led to it."""
-    frames = traceback.walk_tb(error.__traceback__)
-    own = [step for step in frames if step[0].f_globals.get("__name__") == "__main__"]
-    lines = [step.line for step in traceback.StackSummary.extract(iter(own)) if step.line]
-    subject = f"`{lines[-1][:_LONGEST_QUOTE]}`" if lines else "A statement"
+    """The error, and the innermost piece of the notebook's own code that led to it."""
+    subject, stack = "A statement", error.__traceback__
+    for (frame, _), step in zip(
+        traceback.walk_tb(stack), traceback.extract_tb(stack), strict=False
+    ):
+        if frame.f_globals.get("__name__") == "__main__" and step.lineno and step.line:
+            lines = linecache.getlines(step.filename)[step.lineno - 1 : step.end_lineno]
+            subject = f"`{' '.join(line.strip() for line in lines)[:_LONGEST_QUOTE]}`"
     return f"{subject} failed with {type(error).__name__}: {str(error)[:_LONGEST_QUOTE]}"

@@ -28,6 +28,8 @@ def prepare(shell: Any, figures: bool) -> None:
         shell.register_magic_function(_install_nothing, "line", installer)
     # Figures are already inline, and there is no screen for any other kind.
     shell.register_magic_function(lambda line: None, "line", "matplotlib")
+    # IPython would time the cell as one statement, of which no part could be skipped.
+    shell.register_magic_function(partial(_run_untimed, shell), "cell", "time")
     shell.InteractiveTB.structured_traceback = _plain_traceback
     Skipper(shell)
     if not figures:
@@ -36,6 +38,10 @@ def prepare(shell: Any, figures: bool) -> None:
 
 def _install_nothing(line: str) -> None:
     print("Packages are not installed during grading. The course's own are already here.")
+
+
+def _run_untimed(shell: Any, line: str, cell: str) -> None:
+    shell.run_cell(cell)
 
 
 def _run_command(shell: Any, command: str) -> None:

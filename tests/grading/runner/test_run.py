@@ -73,6 +73,12 @@ def test_outputs_are_those_of_a_real_kernel(run, tmp_path, monkeypatch):
         assert list(essentials(ours)) == list(essentials(jupyters)), ours.source
 
 
+def test_a_change_of_folder_lasts_until_it_is_undone(run, shown):
+    here = "os.path.basename(os.getcwd())"
+    cells = run("import os", "%cd -q ~", here, "%cd -q -", here)
+    assert [shown(cell) for cell in cells] == ["", "", "'home'", "", "'work'"]
+
+
 def test_a_blank_cell_has_no_outputs(runner):
     blank, result = runner.run([" ", "1 + 1"])
     assert (blank, result[0]["data"]) == ([], {"text/plain": "2"})

@@ -19,6 +19,7 @@ LOCAL = {
     "folder, in a loop": (LOOP, "table.to_csv('output/x.csv')", "OSError"),
     "folder, in a function": ("x = answer()", 'plt.savefig("figures/x.png")', "FileNotFoundError"),
     "file": (r"pd.read_csv(r'C:\Users\me\data.csv')", None, "FileNotFoundError"),
+    "over two lines": ("open('mine.csv',\n     'r')", "open('mine.csv', 'r')", "FileNotFoundError"),
     "working folder": ("os.chdir('/Users/me')", None, "FileNotFoundError"),
     "package": ("from epitools import to_odds", None, "ModuleNotFoundError"),
     "version of a package": ("from pandas import Panel", None, "ImportError"),
@@ -40,6 +41,13 @@ def test_the_line_and_its_error_are_reported(run, shown, statement, line, error)
 
 def test_a_last_expression_is_reported_too(run, shown):
     assert shown(run("open('mine.csv').read()")[0]) == SKIPPED
+
+
+@pytest.mark.parametrize("magic", ["%%time", "%%capture"])
+def test_a_cell_magic_loses_only_the_statement(run, shown, magic):
+    cell, later = run(f"{magic}\nopen('mine.csv')\nanswer = 2", "answer")
+    assert [shown(cell), shown(later)] == [SKIPPED, "2"]
+    assert cell.outputs[0].evalue.startswith("`open('mine.csv')` failed")
 
 
 def test_a_name_that_was_never_made_is_reported_in_later_cells(run, shown):
