@@ -18,7 +18,7 @@ glm = smf.glm("y ~ np.log(x + 1) + g", data, family=sm.families.Binomial()).fit(
 display(logit.summary(), glm.summary(), np.exp(logit.conf_int()), scipy.stats.chi2.sf(1, 1))
 glm.get_prediction(data).summary_frame()
 """,
-    "oddslab.homework, oddslab.plot, oddslab.datasets()",
+    "oddslab.homework, oddslab.plot, [len(load(name)) for name in datasets().index]",
     "oddslab.odds_ratios(oddslab.fit('y ~ x + g', data))",
     """
 figure, axes = plt.subplots()
