@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from oddslab.authoring.own_data import tidy_csv
-from oddslab.grading.course import CourseError, digest
+from oddslab.grading.course import CourseError
+from oddslab.grading.files import digest
 from oddslab.tutor.samples import Sample, draw_samples
 
 ROWS = [["Id", " ARM", "Dose "], ["1", "café", "1.5"], ["2", "None", "N/A"], ["3", "café", "20"]]
