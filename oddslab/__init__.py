@@ -14,6 +14,7 @@ _ANALYSIS = {
     "stats.estimates": ["Estimate", "odds_ratio_from_coefficient"],
     "stats.existence": ["CollinearityError", "SeparationError"],
     "stats.fitting": ["fit"],
+    "stats.hypotheses": ["overall_tests", "trend_test"],
     "stats.marginal": ["additive_interaction", "standardize"],
     "stats.model": ["Model"],
     "stats.odds_ratios": ["odds_ratios"],

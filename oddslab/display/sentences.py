@@ -1,16 +1,21 @@
 """Say in words what an odds ratio compares."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from oddslab.display.results import as_results, event_in, outside_data, row_details
-from oddslab.display.wording import Labels, amount, capital, limits, name_of, names_of, settings
+from oddslab.display.notes import event_in, note_of
+from oddslab.display.results import as_results, is_result
+from oddslab.display.wording import Labels, capital, limits, name_of, names_of, settings
 from oddslab.stats.columns import show, suggestion
+from oddslab.stats.meaning import Change, Meaning, amount
+from oddslab.stats.odds_ratios import odds_ratios
+from oddslab.stats.results import is_relabelled, meaning_of, source_of
+from oddslab.stats.stratified import Request
 
-Details = Mapping[str, Any]
+_FROM_RISKS = ("RERI from risks", "difference of risk differences")
 
 
 class Sentences(str):
@@ -25,6 +30,7 @@ def interpret(
     row: int | str | None = None,
     *,
     per: Mapping[str, float] | None = None,
+    at: Mapping[str, Any] | None = None,
     labels: Labels = None,
     units: Labels = None,
 ) -> Sentences:
@@ -35,7 +41,7 @@ def interpret(
     results : a model; any rows from `odds_ratios`, `contrast`, `standardize` or
         `additive_interaction`; or a table's estimate.
     row : a variable's name, or one row's index label. The default is all but the reference rows.
-    per : for a model, as in `odds_ratios`.
+    per, at : for a model, as in `odds_ratios`.
     labels : words for the outcome and the variables, as ``{"low": "low birth weight"}``.
     units : what a variable is measured in, as ``{"age": "years"}``.
 
@@ -44,16 +50,12 @@ def interpret(
     A string with one result to a line. It describes an association, never a cause, and says when
     a value lies outside the data.
     """
-    frame = _chosen_rows(as_results(results, per), row)
-    event = event_in(frame, labels) or "the event"
-    if "note" in frame and not frame.attrs:
-        return Sentences("\n".join(_plain(each, event) for _, each in frame.iterrows()))
-    lines = []
-    for _, each in frame.iterrows():
-        line = _sentence(each, _details(frame, each), event, frame.attrs["strata"], labels, units)
-        outside = [settings(value, labels) for value in outside_data(frame, each)]
-        lines.append(line + (f" The data do not reach {' or '.join(outside)}." if outside else ""))
-    return Sentences("\n".join(lines))
+    if is_result(results):
+        frame = as_results(results, Request(per, at))
+    else:
+        frame = odds_ratios(results, per, at=at)
+    rows = _chosen_rows(frame, row).iterrows()
+    return Sentences("\n".join(_line(each, labels, units) for _, each in rows))
 
 
 def _chosen_rows(frame: pd.DataFrame, row: int | str | None) -> pd.DataFrame:
@@ -71,13 +73,20 @@ def _chosen_rows(frame: pd.DataFrame, row: int | str | None) -> pd.DataFrame:
     return frame if estimated.empty else estimated
 
 
-def _details(frame: pd.DataFrame, row: pd.Series) -> Details:
-    if details := row_details(frame, row):
-        return details
-    raise ValueError(
-        f"The row {row['comparison']!r} no longer says what it compares: it was relabelled, joined "
-        "to other results or read from a file. Pass rows as odds_ratios or contrast returned them."
-    )
+def _line(row: pd.Series, labels: Labels, units: Labels) -> str:
+    meaning = meaning_of(row)
+    if meaning is None or is_relabelled(row, meaning):
+        raise ValueError(
+            f"The row {row['comparison']!r} no longer says what it compares: it was relabelled, or "
+            "has lost columns. Pass whole rows, as odds_ratios or contrast returned them."
+        )
+    outside = " or ".join(settings({name: value}, labels) for name, value in meaning.outside)
+    sentences = [
+        _sentence(row, meaning, labels, units),
+        note_of(row, labels),
+        outside and f"The data do not reach {outside}.",
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _size(row: pd.Series, points: bool = False) -> tuple[str, str]:
@@ -92,85 +101,93 @@ def _size(row: pd.Series, points: bool = False) -> tuple[str, str]:
     return estimate + sign, f"({interval}{count})"
 
 
-def _sentence(
-    row: pd.Series, details: Details, event: str, strata: str | None, labels: Labels, units: Labels
-) -> str:
-    kind = details["kind"]
-    if kind == "reference":
-        group = settings({details["variable"]: details["level"]}, labels)
+def _sentence(row: pd.Series, meaning: Meaning, labels: Labels, units: Labels) -> str:
+    if meaning.kind == "reference":
+        group = settings(meaning.a, labels)
         return (
             f"The reference group is {group}: its odds ratio is 1 by definition, with no interval."
         )
-    if kind == "curve":
-        return (
-            f"No single odds ratio describes {name_of(details['variable'], labels)}: it depends on "
-            "which values are compared. Choose two with contrast()."
-        )
-    context = ["within matched sets"] if strata else []
-    if details["at"]:
-        context.append(f"at {settings(details['at'], labels)}")
-    if kind == "standardized":
-        opening, claim = _standardized(row, details, event, labels)
-    elif kind == "additive":
-        opening, claim = _additive(row, details, event, labels)
+    source, event = source_of(row), event_in(row, labels) or "the event"
+    context = ["within matched sets"] if source and source.matched else []
+    context += [f"at {settings(meaning.at, labels)}"] if meaning.at else []
+    if meaning.kind == "curve":
+        name = name_of(meaning.variable, labels)
+        claim = f"no single odds ratio describes {name}: it depends on which values are compared"
+        return capital(", ".join([*context, claim])) + ". Choose two with contrast()."
+    if meaning.kind == "standardized":
+        opening, claim = _standardized(row, meaning, event, labels)
+    elif meaning.kind == "additive":
+        opening, claim = _additive(row, meaning, event, labels)
     else:
-        opening, claim = _ratio(row, details, event, labels, units)
-    if details.get("held") and row["measure"] not in _FROM_RISKS:
-        context.append(f"holding {names_of(details['held'], labels)} constant")
+        opening, claim = _ratio(row, meaning, event, labels, units)
+    if meaning.held and meaning.kind != "standardized" and row["measure"] not in _FROM_RISKS:
+        context.append(f"holding {names_of(meaning.held, labels)} constant")
     return capital(", ".join(filter(None, [opening, *context, claim]))) + "."
 
 
 def _ratio(
-    row: pd.Series, details: Details, event: str, labels: Labels, units: Labels
+    row: pd.Series, meaning: Meaning, event: str, labels: Labels, units: Labels
 ) -> tuple[str, str]:
-    *inner, outer = details.get("parts", [details])
+    measure, (*inner, outer) = row["measure"], meaning.changes
     opening, this, that = _sides(outer, labels, units)
-    size, interval = _size(row)
-    if not inner:
-        claim = f"odds of {event} {this} are {size} times the odds {that} {interval}"
-        return opening, f"the estimated {claim}"
-    measure = row["measure"].removeprefix("ratio of ").replace("ratios", "ratio", 1)
-    steps = " by ".join(_step(part, labels, units) for part in inner)
-    claim = f"{measure} for {event} ({steps}) {this} is {size} times the {measure} {that}"
-    return opening, f"the estimated {claim} {interval}; this is a {row['measure']}"
-
-
-def _sides(details: Details, labels: Labels, units: Labels) -> tuple[str, str, str]:
-    """Words that set up a comparison, then those for its top and for its bottom."""
-    if details["kind"] == "contrast":
-        return "", f"for {settings(details['a'], labels)}", f"for {settings(details['b'], labels)}"
-    name = name_of(details["variable"], labels)
-    if details["kind"] == "level":
-        return (
-            "",
-            f"for {name} = {show(details['level'])}",
-            f"for {name} = {show(details['reference'])}",
-        )
-    per = details["per"]
-    if details["kind"] == "fold":
-        opening, rises = f"comparing values of {name} in the ratio {per:g} to 1", per > 1
+    if inner and meaning.kind != "ratio":
+        inner, this, that = [], *(f"for {settings(x, labels)}" for x in (meaning.a, meaning.b))
+    steps = f" ({' by '.join(_step(part, labels, units) for part in inner)})" if inner else ""
+    if np.isnan(row["estimate"]):
+        against = f"{this} against {that.removeprefix('for ')}"
+        return opening, f"the data give no {measure} for {event}{steps} {against}"
+    size, interval = _size(row, points=measure == "risk difference")
+    if inner:
+        each = measure.removeprefix("ratio of ").replace("ratios", "ratio", 1)
+        claim = f"{each} for {event}{steps} {this} is {size} times the {each} {that}"
+    elif measure == "risk difference":
+        claim = f"risk of {event} {this} minus the risk {that} is {size} percentage points"
+    elif row["estimate"] in (0, np.inf):
+        claim = f"{measure} for {event} ({row['comparison']}) is {size}"
+    elif measure == "risk ratio":
+        claim = f"risk of {event} {this} is {size} times the risk {that}"
     else:
-        gap = amount(abs(per), details["variable"], units)
-        opening, rises = f"comparing values of {name} {gap} apart", per > 0
+        claim = f"odds of {event} {this} are {size} times the odds {that}"
+    named = f"; this is a {measure}" if " odds ratio" in measure else ""
+    return opening, f"the estimated {claim} {interval}{named}"
+
+
+def _sides(change: Change, labels: Labels, units: Labels) -> tuple[str, str, str]:
+    """Words that set up a comparison, then those for its top and for its bottom."""
+    name = name_of(change.variable, labels) or "the predictor"
+    if change.fold is not None:
+        opening, rises = (
+            f"comparing values of {name} in the ratio {change.fold:g} to 1",
+            change.fold > 1,
+        )
+    elif change.per is not None:
+        gap = amount(abs(change.per), change.variable, units)
+        opening, rises = f"comparing values of {name} {gap} apart", change.per > 0
+    else:
+        this, that = (
+            settings({change.variable: level}, labels) if change.variable else level
+            for level in (change.level, change.reference)
+        )
+        return "", f"for {this}", f"for {that}"
     top, bottom = ("higher", "lower") if rises else ("lower", "higher")
     return opening, f"at the {top} value", f"at the {bottom}"
 
 
-def _step(details: Details, labels: Labels, units: Labels) -> str:
-    name = name_of(details["variable"], labels)
-    if details["kind"] == "level":
-        return f"{name} = {show(details['level'])} against {show(details['reference'])}"
-    if details["kind"] == "fold":
-        return f"{name} multiplied by {details['per']:g}"
-    return f"per {amount(details['per'], details['variable'], units)} of {name}"
+def _step(change: Change, labels: Labels, units: Labels) -> str:
+    name = name_of(change.variable, labels)
+    if change.fold is not None:
+        return f"{name} multiplied by {change.fold:g}"
+    if change.per is not None:
+        return f"{change.label(units)} of {name}"
+    return f"{name} = {show(change.level)} against {show(change.reference)}"
 
 
-def _standardized(row: pd.Series, details: Details, event: str, labels: Labels) -> tuple[str, str]:
+def _standardized(row: pd.Series, meaning: Meaning, event: str, labels: Labels) -> tuple[str, str]:
     measure = row["measure"]
-    a, b = (f"with everyone at {settings(details[side], labels)}" for side in "ab")
+    a, b = (f"with everyone at {settings(side, labels)}" for side in (meaning.a, meaning.b))
     size, interval = _size(row, points="ratio" not in measure)
     risk = f"the estimated risk of {event}"
-    return _averaging(details["averaged"], labels), {
+    return _averaging(meaning.held, labels), {
         "risk": f"{risk} {a} is {size} {interval}",
         "reference risk": f"{risk} {b} is {size} {interval}",
         "risk difference": f"{risk} {a} minus the risk {b} is {size} percentage points {interval}",
@@ -182,19 +199,16 @@ def _standardized(row: pd.Series, details: Details, event: str, labels: Labels) 
     }[measure]
 
 
-def _averaging(variables: list[str], labels: Labels) -> str:
+def _averaging(variables: Sequence[str], labels: Labels) -> str:
     return f"averaging over the sample's {names_of(variables, labels)}" if variables else ""
 
 
-_FROM_RISKS = ("RERI from risks", "difference of risk differences")
-
-
-def _additive(row: pd.Series, details: Details, event: str, labels: Labels) -> tuple[str, str]:
+def _additive(row: pd.Series, meaning: Meaning, event: str, labels: Labels) -> tuple[str, str]:
     measure = row["measure"]
     size, interval = _size(row, points=measure == "difference of risk differences")
     both = (
-        f"{event} for {settings(details['a'], labels)} together, against "
-        f"{settings(details['b'], labels)},"
+        f"{event} for {settings(meaning.a, labels)} together, against "
+        f"{settings(meaning.b, labels)},"
     )
     if measure == "ratio of odds ratios":
         claim = f"odds ratio for {both} is {size} times the product of the two separate odds ratios"
@@ -207,31 +221,5 @@ def _additive(row: pd.Series, details: Details, event: str, labels: Labels) -> t
         claim = f"relative excess risk due to interaction ({measure}) in {both} is {size}"
         interval += "; 0 would mean that the two separate excesses add"
         interval += ", and odds stand in for risks only if the event is rare" * ("odds" in measure)
-    opening = _averaging(details["held"], labels) if measure in _FROM_RISKS else ""
+    opening = _averaging(meaning.held, labels) if measure in _FROM_RISKS else ""
     return opening, f"the estimated {claim} {interval}"
-
-
-def _plain(row: pd.Series, event: str) -> str:
-    """The sentence for an Estimate, which knows its comparison only as text."""
-    measure, comparison = row["measure"], row["comparison"]
-    size, interval = _size(row, points=measure == "risk difference")
-    if comparison.count(" vs ") == 1:
-        a, b = comparison.split(" vs ")
-        exposure, named, a = a.partition(": ") if ": " in a else ("", "", a)
-        this, that = (f"for {exposure} = {x}" if named else f"for {x}" for x in (a, b))
-    elif comparison.startswith("per "):
-        gap = comparison.removeprefix("per ")
-        this = f"where the predictor is {gap.lstrip('-')} {'lower' if gap[0] == '-' else 'higher'}"
-        that = "at its starting value"
-    else:
-        this, that = f"for the first group ({comparison})", "for the second"
-    if measure == "risk difference":
-        claim = f"risk of {event} {this} minus the risk {that} is {size} percentage points"
-    elif measure == "risk ratio":
-        claim = f"risk of {event} {this} is {size} times the risk {that}"
-    else:
-        claim = f"odds of {event} {this} are {size} times the odds {that}"
-    if "ratio" in measure and row["estimate"] in (0, np.inf):
-        claim = f"{measure} for {event} ({comparison}) is {size}"
-    named = f"; this is a {measure}" if measure.endswith(" odds ratio") else ""
-    return f"The estimated {claim} {interval}{named}. {row['note']}".strip()

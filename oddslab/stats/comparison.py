@@ -9,7 +9,10 @@ import pandas as pd
 from scipy import special
 
 from oddslab.stats.adopt import as_model
+from oddslab.stats.factors import Factor
+from oddslab.stats.fitting import refit
 from oddslab.stats.model import Model
+from oddslab.stats.rank import independent_columns, triangular_factor
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,16 +43,16 @@ def likelihood_ratio_test(smaller: Any, larger: Any) -> LikelihoodRatioTest:
     fitted again to the rows that they share.
     """
     models = _on_same_rows([as_model(smaller), as_model(larger)])
-    small, large = sorted(models, key=lambda model: len(model.coefficients))
-    df = len(large.coefficients) - len(small.coefficients)
+    small, large = sorted(models, key=lambda model: model.solution.rank)
+    df = large.solution.rank - small.solution.rank
     # A nested model's columns are their own projection on the larger model's.
-    inner, outer = (np.linalg.qr(each.peak.likelihood.matrix).Q for each in (small, large))
+    inner, outer = map(_orthonormal_columns, (small, large))
     if df == 0 or np.linalg.norm(inner - outer @ (outer.T @ inner)) > 1e-4:
         raise ValueError(
             f"{small.formula!r} is not {large.formula!r} with terms left out, so this test does "
             "not apply. Use compare_models, which compares them by AIC."
         )
-    statistic = max(0.0, 2 * float(large.peak.height - small.peak.height))
+    statistic = max(0.0, 2 * float(large.solution.peak.height - small.solution.peak.height))
     p_value = float(special.chdtrc(df, statistic))
     return LikelihoodRatioTest(
         statistic, df, p_value, small.formula, large.formula, large.event_label, large.n
@@ -75,7 +78,7 @@ def compare_models(*models: Any) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "model": list(given) if isinstance(given, Mapping) else [x.formula for x in fits],
-            "parameters": [len(each.coefficients) for each in fits],
+            "parameters": [each.solution.rank for each in fits],
             "deviance": [each.deviance for each in fits],
             "df_residual": [each.df_residual for each in fits],
             "aic": aic,
@@ -92,18 +95,18 @@ def _on_same_rows(models: list[Model]) -> list[Model]:
             kind = f"{model.robust} errors" if model.robust else "Firth's penalty"
             raise ValueError(
                 f"{model.formula!r} has {kind}, so its likelihood cannot be compared with another "
-                "model's. Use the p-values from odds_ratios."
+                "model's. Use overall_tests."
             )
         if model.strata != models[0].strata:
             raise ValueError(
                 f"These models have strata={models[0].strata!r} and strata={model.strata!r}, so "
                 "their likelihoods cannot be compared. Give them the same matched sets."
             )
-    needed = list(dict.fromkeys(name for model in models for name in model.variables))
-    models = [model.complete_on(needed) for model in models]
+    factors = list(dict.fromkeys(factor for model in models for factor in model.design.factors))
+    models = [_complete_on(model, factors) for model in models]
     first = models[0]
     for model in models[1:]:
-        if not _same_observations(first, model):
+        if not same_observations(first, model):
             raise ValueError(
                 f"These models do not describe the same observations: {first.event_label} in "
                 f"{len(first.data)} rows, and {model.event_label} in {len(model.data)}. Fit them "
@@ -112,12 +115,33 @@ def _on_same_rows(models: list[Model]) -> list[Model]:
     return models
 
 
-def _same_observations(first: Model, second: Model) -> bool:
+def _complete_on(model: Model, factors: list[Factor]) -> Model:
+    """The model, with its centres and knots, on those of its rows that have all these factors."""
+    gaps = [x.unknown(model.data) for x in factors if set(x.variables) <= set(model.data)]
+    if not np.any(gaps):
+        return model
+    return refit(model, None, model.data[~np.any(gaps, axis=0)], model.design.factors)
+
+
+def _orthonormal_columns(model: Model) -> np.ndarray:
+    matrix, lengths = (
+        model.observations.centred(),
+        np.linalg.norm(model.observations.matrix, axis=0),
+    )
+    return np.linalg.qr(matrix[:, independent_columns(triangular_factor(matrix), lengths)[0]]).Q
+
+
+def same_observations(first: Model, second: Model) -> bool:
+    """Whether two models were fitted to the same outcomes of the same people."""
     return np.array_equal([first.events, first.totals], [second.events, second.totals]) and (
         first.data.index.equals(second.data.index)
         or all(
-            np.array_equal(first.data[name], second.data[name])
+            _values(first, name).equals(_values(second, name))
             for name in {*first.variables, *second.variables}
             if name in first.data and name in second.data
         )
     )
+
+
+def _values(model: Model, name: str) -> pd.Series:
+    return model.data[name].astype(object).reset_index(drop=True)

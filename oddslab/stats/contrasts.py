@@ -10,9 +10,10 @@ from pandas.api.types import is_list_like
 from scipy import special
 
 from oddslab.stats.adopt import as_model
-from oddslab.stats.columns import require_variable, show
+from oddslab.stats.columns import require_frame, require_variable
 from oddslab.stats.estimates import exponentiate
-from oddslab.stats.inference import choose_interval, infer, report
+from oddslab.stats.inference import choose_interval, infer, interval_of, report, require_estimates
+from oddslab.stats.meaning import Meaning, between
 from oddslab.stats.model import Model
 
 Profile = Mapping[str, Any]
@@ -34,35 +35,44 @@ def contrast(
     model : from `fit`, ``smf.logit`` or a binomial ``smf.glm``.
     a, b : each person's values in the data's own units, such as ``{"deposit": 4}``.
         A variable that they share can be left out, unless the answer depends on it.
+        A list in `a` compares each of its values with `b`.
     at : values that both share. Lists give a row for every combination; a frame, for every row.
     ci : "wald" (the default) or "profile" (the default for a Firth fit). With "profile",
         the p-value is from the likelihood-ratio test.
 
     Returns
     -------
-    The columns of `at`, then comparison, estimate, conf_low, conf_high, p_value, measure, event,
-    interval and n. ``attrs["details"][i]`` holds row i's ``kind`` ("contrast"), ``a``, ``b``,
-    ``at``, and ``held``: the other variables, which are held constant at any value.
+    The columns of `at`, then those of `odds_ratios` from comparison on.
+
+    Raises
+    ------
+    SeparationError, CollinearityError : if the data give one of the odds ratios no estimate.
     """
     model = as_model(model)
     ci = choose_interval(model, ci, level)
-    a, b = read_pair(model, a, b)
+    weights, meanings = read_contrasts(model, a, b, at)
+    require_estimates(model, weights, meanings)
+    numbers = exponentiate(infer(model, weights, ci, level))
+    labels = {name: [each.at[name] for each in meanings] for name in meanings[0].at}
+    measures = ["odds ratio"] * len(meanings)
+    return report(model, labels, numbers, measures, interval_of(model, ci, level), meanings)
+
+
+def read_contrasts(
+    model: Model, a: Profile, b: Profile, at: Profile | pd.DataFrame | None
+) -> tuple[np.ndarray, list[Meaning]]:
+    """The weights and the meaning of each row that `contrast` gives."""
+    firsts, choices = read_grid(model, _read_values(model, a))
     shared, count = read_grid(model, at)
-    numbers = exponentiate(infer(model, contrast_weights(model, a, b, shared, count), ci, level))
-    held = [name for name in model.variables if name not in a and name not in shared]
-    details = [
-        {
-            "kind": "contrast",
-            "a": a,
-            "b": b,
-            "at": {k: v[row] for k, v in shared.items()},
-            "held": held,
-        }
-        for row in range(count)
-    ]
-    labels = {f"at_{name}" if name == "comparison" else name: x for name, x in shared.items()}
-    labels["comparison"] = [describe_pair(a, b)] * count
-    return report(model, labels, numbers, "odds ratio", ci, level, details)
+    held = [name for name in model.variables if name not in firsts and name not in shared]
+    weights, meanings = [], []
+    for choice in range(choices):
+        a, b = read_pair(model, {name: values[choice] for name, values in firsts.items()}, b)
+        weights.append(contrast_weights(model, a, b, shared, count))
+        for row in range(count):
+            where = {name: values[row] for name, values in shared.items()}
+            meanings.append(Meaning("contrast", between(a, b), where, held))
+    return np.vstack(weights), meanings
 
 
 def predict(
@@ -78,8 +88,8 @@ def predict(
     Parameters
     ----------
     at : a value for every variable. Lists give a row for every combination; a frame gives a row
-        for each of its own, under the same index, with NaN where a value is missing. The
-        default is the rows that were fitted.
+        for each of its own, under the same index, with NaN where a value is missing or the
+        model has no estimate. The default is the rows that were fitted.
     scale : "probability", "odds" or "logit". Limits are found as log-odds and then converted.
     ci : "wald" (the default) or "profile".
 
@@ -95,19 +105,25 @@ def predict(
         raise ValueError(f"scale={scale!r} is not known. Use 'probability', 'odds' or 'logit'.")
     ci = choose_interval(model, ci or "wald", level)
     at = model.data if at is None else at
-    people, _ = read_grid(model, at)
-    if isinstance(at, pd.DataFrame):
-        complete = at[list(people)].notna().all(axis=1).to_numpy()
-        log_odds = np.full((len(at), 3), np.nan)
+    people, count = read_grid(model, at)
+    complete = np.ones(count, dtype=bool)
+    if isinstance(at, pd.DataFrame) and len(people) == len(model.variables):
+        known = model.design.known(at)
         # With no complete row, the refusal names the variable that is missing.
-        complete = complete if complete.any() else ~complete
-        matrix = model.design_matrix(at.loc[complete, list(people)])
-        log_odds[complete] = infer(model, matrix, ci, level)[:, :3]
-    else:
-        log_odds = infer(model, model.design_matrix(people or at), ci, level)[:, :3]
-    measure = "log-odds" if scale == "logit" else scale
+        complete = known if known.any() else complete
+    given = at.loc[complete, list(people)] if isinstance(at, pd.DataFrame) else people or at
+    matrix = model.design_matrix(given)
+    exists = model.solution.exists(matrix)
+    if not (exists.any() if isinstance(at, pd.DataFrame) else exists.all()):
+        row = np.flatnonzero(complete)[exists.argmin()]
+        person = Meaning("contrast", (), {name: values[row] for name, values in people.items()})
+        require_estimates(model, matrix[[exists.argmin()]], [person])
+    log_odds = np.full((count, 3), np.nan)
+    log_odds[complete] = infer(model, matrix, ci, level)[:, :3]
+    measures = ["log-odds" if scale == "logit" else scale] * count
     with np.errstate(over="ignore"):
-        frame = report(model, people, scales[scale](log_odds), measure, ci, level)
+        numbers = scales[scale](log_odds)
+    frame = report(model, people, numbers, measures, interval_of(model, ci, level))
     return frame.set_axis(at.index) if isinstance(at, pd.DataFrame) else frame
 
 
@@ -167,17 +183,9 @@ def contrast_weights(
     return rows[:count] - rows[count:]
 
 
-def describe_pair(a: Profile, b: Profile) -> str:
-    if len(a) == 1:
-        return "".join(f"{name}: {show(a[name])} vs {show(b[name])}" for name in a)
-    return f"({describe(a)}) vs ({describe(b)})"
-
-
-def describe(profile: Profile) -> str:
-    return ", ".join(f"{name} = {show(value)}" for name, value in profile.items())
-
-
 def _read_values(model: Model, profile: Any) -> dict[str, Any]:
+    if hasattr(profile, "to_pandas"):
+        require_frame(profile)
     if not isinstance(profile, Mapping | pd.Series):
         example = {name: model.design.example(name) for name in model.variables[:1]}
         raise TypeError(f"Name the variable with its value, as in {example}, but got {profile!r}.")

@@ -30,6 +30,11 @@ def load(name: str) -> pd.DataFrame:
         close = difflib.get_close_matches(str(name), catalogue(), n=1, cutoff=0.5)
         advice = f"Did you mean {close[0]!r}?" if close else "ol.datasets() lists them."
         raise ValueError(f"There is no dataset named {name!r}. {advice}")
+    return _read(name).copy()
+
+
+@cache
+def _read(name: str) -> pd.DataFrame:
     levels = catalogue()[name].get("levels", {})
     categories = {column: pd.CategoricalDtype(order) for column, order in levels.items()}
     return pd.read_csv(DATASETS / f"{name}.csv", dtype=categories)

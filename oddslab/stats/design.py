@@ -11,7 +11,7 @@ import patsy
 from patsy.categorical import categorical_to_int
 
 from oddslab.stats import columns
-from oddslab.stats.formula import Factor
+from oddslab.stats.factors import Factor, Values
 
 # Incomplete rows are gone before patsy sees the data, so it must not drop any more.
 _KEEP_ROWS = patsy.NAAction(NA_types=[])
@@ -19,10 +19,18 @@ _KEEP_ROWS = patsy.NAAction(NA_types=[])
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    """A formula's right-hand side, with the levels, centres and knots learnt from the data."""
+    """A formula's right-hand side, with the levels, centres and knots learnt from the data.
+
+    `narrow` has the type of each column of short floats.
+    """
 
     info: patsy.DesignInfo
-    values: Mapping[str, pd.Series]
+    values: Values
+    narrow: Mapping[str, np.dtype]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # patsy's objects refuse to be pickled, so a copy learns the design again.
+        return _learn, ([term.factors for term in self.info.terms], self.values, self.narrow)
 
     @cached_property
     def factors(self) -> list[Factor]:
@@ -32,7 +40,7 @@ class Design:
     def levels(self) -> dict[str, list[Any]]:
         """The levels of each variable that holds groups."""
         return {
-            name: list(column.cat.categories)
+            name: column.dtype.categories.tolist()
             for name, column in self.values.items()
             if isinstance(column.dtype, pd.CategoricalDtype)
         }
@@ -43,18 +51,40 @@ class Design:
         return {
             name: self.levels[name][0]
             if name in self.levels
-            else float(np.quantile(column, 0.5, method="lower"))
+            else float(np.nanquantile(column.to_numpy(), 0.5, method="lower"))
             for name, column in self.values.items()
         }
 
     @cached_property
-    def ranges(self) -> dict[str, tuple[float, float]]:
-        """The lowest and highest value of each numeric variable, and of each expression."""
-        numeric: dict[str, Any] = {k: x for k, x in self.values.items() if k not in self.levels}
+    def numbers(self) -> dict[str, np.ndarray]:
+        """Each row's value of each numeric variable, and of each numeric expression."""
+        numbers = {
+            x: column.to_numpy() for x, column in self.values.items() if x not in self.levels
+        }
         for factor in self.factors:
-            if not factor.is_column and self.info.factor_infos[factor].num_columns == 1:
-                numeric[factor.code] = self.evaluate(factor, self.values)
-        return {name: (float(x.min()), float(x.max())) for name, x in numeric.items()}
+            if factor.is_expression and self.info.factor_infos[factor].num_columns == 1:
+                numbers[factor.code] = self.evaluate(factor, self.values)[:, 0]
+        return numbers
+
+    @cached_property
+    def ranges(self) -> dict[str, tuple[float, float]]:
+        """The lowest and highest of each of `numbers`."""
+        return {k: (float(np.nanmin(x)), float(np.nanmax(x))) for k, x in self.numbers.items()}
+
+    @cached_property
+    def groups(self) -> dict[str, pd.Categorical]:
+        """Each row's group, for each factor that has levels and each number with two values."""
+        groups = {
+            name: pd.Categorical.from_codes((x > low).astype(int), [low, high])
+            for name, x in self.numbers.items()
+            for low, high in [self.ranges[name]]
+            if low < high and ((x == low) | (x == high)).all()
+        }
+        for factor in self.factors:
+            if levels := self.categories(factor):
+                codes = self.evaluate(factor, self.values)
+                groups[factor.label] = pd.Categorical.from_codes(codes, pd.Index(levels, object))
+        return groups
 
     def example(self, name: str) -> Any:
         """A typical value, short enough for a message."""
@@ -75,47 +105,79 @@ class Design:
                         return int(left_out.argmax())
         return 0
 
+    def known(self, people: Any) -> np.ndarray:
+        """Which of some people have the values that the formula needs."""
+        return ~np.any([factor.unknown(people) for factor in self.factors], axis=0)
+
     def rows(self, profiles: Mapping[str, Any]) -> np.ndarray:
         """The design matrix for equally long lists of values, one list for each variable."""
         values = {name: self.read(name, profiles[name]) for name in self.values}
-        count = max(map(len, profiles.values()), default=1)
+        gaps = [name for name, column in values.items() if pd.isna(column.array).any()]
+        if gaps and not self.known(values).all():
+            raise ValueError(
+                f"{gaps[0]} is missing. Give it a value, such as {self.example(gaps[0])!r}."
+            )
+        return self.matrix(values, max(map(len, profiles.values()), default=1))
+
+    def matrix(self, values: Values, count: int) -> np.ndarray:
         return self.assemble({each: self.evaluate(each, values) for each in self.factors}, count)
 
     def read(self, name: str, values: Any) -> pd.Series:
         """New values of a variable, checked against those that the model was fitted to."""
         if name in self.levels:
+            positions, distinct = pd.factorize(np.asarray(values, object))
+            if name in self.narrow:
+                distinct = columns.as_typed(distinct.astype(float), self.narrow[name])
             levels = self.levels[name]
-            positions, distinct = pd.factorize(np.asarray(values, object), use_na_sentinel=False)
-            codes = [levels.index(columns.find_level(each, levels, name)) for each in distinct]
+            codes = [
+                -1
+                if columns.is_blank(each)
+                else levels.index(columns.find_level(each, levels, name))
+                for each in distinct
+            ]
             dtype = self.values[name].dtype
-            return pd.Series(pd.Categorical.from_codes(np.array(codes)[positions], dtype=dtype))
-        numbers = np.asarray(pd.to_numeric(np.asarray(values), errors="coerce"), dtype=float)
-        if not np.isfinite(numbers).all():
-            wrong = np.asarray(values, object)[~np.isfinite(numbers)]
+            return pd.Series(
+                pd.Categorical.from_codes(np.array([*codes, -1])[positions], dtype=dtype)
+            )
+        given = np.asarray(values)
+        numbers = np.asarray(pd.to_numeric(given, errors="coerce"), dtype=float)
+        unusual = given[~np.isfinite(numbers)].tolist()
+        if wrong := [x for x in unusual if not (pd.isna(x) or columns.is_blank(x))]:
             raise ValueError(f"{name} must be a number, but got {columns.listing(wrong, 1)}.")
-        return pd.Series(numbers)
+        narrow = self.narrow.get(name)
+        return pd.Series(columns.as_typed(numbers, narrow) if narrow else numbers)
 
-    def evaluate(self, factor: Factor, values: Mapping[str, pd.Series]) -> np.ndarray:
+    def evaluate(self, factor: Factor, values: Values) -> np.ndarray:
         """A factor's value in each row: the position of its level, or its numeric columns."""
         info = self.info.factor_infos[factor]
         result = factor.eval(info.state, values)
-        if info.type == "categorical":
-            try:
-                return np.asarray(categorical_to_int(result, info.categories, _KEEP_ROWS))
-            except patsy.PatsyError as error:
-                raise ValueError(f"Cannot work out {factor.code}: {error.message}.") from error
-        numbers = np.asarray(result, dtype=float).reshape(-1, info.num_columns)
-        undefined = ~np.isfinite(numbers).all(axis=1)
+        if info.type != "categorical":
+            result = np.asarray(result, dtype=float).reshape(-1, info.num_columns)
+            undefined = ~np.isfinite(result).all(axis=1)
+        else:
+            result = self._codes(factor, result)
+            undefined = result < 0
         if undefined.any():
             where = " and ".join(
-                f"{name} is {columns.show(min(values[name][undefined]))}"
+                f"{name} is {columns.show(values[name][undefined].sort_values().iloc[0])}"
                 for name in factor.variables
             )
             raise ValueError(
                 f"{factor.code} has no finite value where {where}. "
                 "Leave out such values, or use another transformation."
             )
-        return numbers
+        return result
+
+    def _codes(self, factor: Factor, result: Any) -> np.ndarray:
+        if factor.is_column:
+            return result.array.codes
+        levels = self.categories(factor)
+        if isinstance(result, pd.Series) and result.dtype == "category":
+            return result.array.set_categories(pd.Index(levels, dtype=object)).codes
+        try:
+            return np.asarray(categorical_to_int(result, levels, _KEEP_ROWS))
+        except patsy.PatsyError as error:
+            raise ValueError(f"Cannot work out {factor.code}: {error.message}.") from error
 
     def assemble(self, evaluated: Mapping[Factor, np.ndarray], count: int) -> np.ndarray:
         """Multiply evaluated factors into columns, in patsy's order."""
@@ -135,37 +197,43 @@ class Design:
 
 
 def build_design(
-    terms: Sequence[patsy.Term],
-    data: pd.DataFrame,
-    reference: Mapping[str, Any],
-    names: Mapping[str, Any],
+    terms: Sequence[patsy.Term], data: pd.DataFrame, reference: Mapping[str, Any]
 ) -> tuple[Design, np.ndarray]:
     """Learn the design from complete rows, and return it with their matrix."""
     factors = list(dict.fromkeys(factor for term in terms for factor in term.factors))
-    variables = list(dict.fromkeys(name for factor in factors for name in factor.variables))
+    given = {name: data[name] for factor in factors for name in factor.variables}
     for name in reference:
-        if name not in variables:
+        if name not in given:
             raise ValueError(
                 f"reference= names {name!r}, which is not a predictor in the formula. "
-                f"{columns.suggestion(name, variables)}"
+                f"{columns.suggestion(name, given)}"
             )
     values = {
-        name: _prepare(data[name], [each for each in factors if name in each.variables], reference)
-        for name in variables
+        name: _prepare(column, [each for each in factors if name in each.variables], reference)
+        for name, column in given.items()
     }
-    try:
-        (info,) = patsy.design_matrix_builders(
-            [terms], lambda: iter([values]), patsy.EvalEnvironment([names]), _KEEP_ROWS
-        )
-    except patsy.PatsyError as error:
-        raise ValueError(f"Cannot work out the formula: {error.message}.") from error
-    design = Design(info, values)
+    narrow = {name: kind for name, x in given.items() if (kind := columns.narrow_type(x))}
+    design = _learn([term.factors for term in terms], values, narrow)
     evaluated = {factor: design.evaluate(factor, values) for factor in factors}
     for factor in factors:
         _check_reference(design, factor, reference)
-        if not factor.is_column:
+        if factor.is_expression:
             _check_row_by_row(design, factor, evaluated[factor])
+    _check_intercept(design)
     return design, design.assemble(evaluated, len(data))
+
+
+def _learn(terms: list[Sequence[Factor]], values: Values, narrow: Mapping[str, np.dtype]) -> Design:
+    try:
+        (info,) = patsy.design_matrix_builders(
+            [list(map(patsy.Term, terms))],
+            lambda: iter([values]),
+            patsy.EvalEnvironment([]),
+            _KEEP_ROWS,
+        )
+    except patsy.PatsyError as error:
+        raise ValueError(f"Cannot work out the formula: {error.message}.") from error
+    return Design(info, values, narrow)
 
 
 def _prepare(column: pd.Series, uses: list[Factor], reference: Mapping[str, Any]) -> pd.Series:
@@ -180,26 +248,25 @@ def _prepare(column: pd.Series, uses: list[Factor], reference: Mapping[str, Any]
             )
         values = columns.as_groups(column)
     if isinstance(values, pd.Categorical):
-        levels = list(values.categories)
-        if len(levels) < 2:
+        levels = values.categories.tolist()
+        if not all(factor.is_expression for factor in uses):
+            columns.require_distinct(levels, name)
+        if len(levels) + (values.codes < 0).any() < 2:
             raise ValueError(
-                f"{name} is {columns.listing(levels)} in every row used, so there is nothing to "
-                "compare. Remove it from the formula."
+                f"{name} is {columns.listing(levels) or 'missing'} in every row used, so there is "
+                "nothing to compare. Remove it from the formula."
             )
         if name in reference:
-            levels.insert(
-                0, levels.pop(levels.index(columns.find_level(reference[name], levels, name)))
-            )
-            values = values.reorder_categories(pd.Index(levels, dtype=object))
+            values = columns.with_first(values, columns.find_level(reference[name], levels, name))
     return pd.Series(values, name=name, copy=False)
 
 
 def _check_reference(design: Design, factor: Factor, reference: Mapping[str, Any]) -> None:
-    if not factor.is_grouped_column:
-        return
     name = factor.variables[0]
+    if not (factor.is_grouped_column and name in reference):
+        return
     used = design.categories(factor)[design.reference_code(factor)]
-    if name in reference and used != design.levels[name][0]:
+    if used != design.levels[name][0]:
         raise ValueError(
             f"{factor.code} makes {columns.listing([used])} the reference, but reference= asks for "
             f"{columns.listing([reference[name]])}. Keep only one of the two."
@@ -209,18 +276,34 @@ def _check_reference(design: Design, factor: Factor, reference: Mapping[str, Any
 def _check_row_by_row(design: Design, factor: Factor, together: np.ndarray) -> None:
     """Refuse an expression such as ``x - x.mean()``, which changes meaning on new rows."""
     first = together.reshape(len(together), -1)[:, 0]
-    for row in {int(first.argmin()), int(first.argmax())}:
-        alone = {name: design.values[name].iloc[[row]] for name in factor.variables}
+    own = {name: design.values[name] for name in factor.variables}
+    gaps = [pd.isna(column.array).argmax() for column in own.values() if column.hasnans]
+    for row in {first.argmin(), first.argmax(), *gaps}:
+        alone = {name: column.iloc[row : row + 1] for name, column in own.items()}
         try:
-            same = np.allclose(
-                design.evaluate(factor, alone), together[row], 1e-9, 1e-9 * np.ptp(first)
-            )
+            error = np.abs(design.evaluate(factor, alone) - together[row])
+            same = (error <= 1e-9 * (np.abs(together[row]) + np.ptp(first))).all()
         except ValueError:
             same = False
-        if not same or len(together) != len(design.values[factor.variables[0]]):
+        if not same or len(together) != len(own[factor.variables[0]]):
             name = factor.variables[0]
             raise ValueError(
                 f"{factor.code} depends on the other rows, so it would change for each person "
                 f"compared. Use center({name}) or standardize({name}), type the number in, or "
                 "make it a column first."
             )
+
+
+def has_intercept(design: Design) -> bool:
+    """Whether there is an intercept, or in its place, a column for every level of a factor."""
+    return any(all(map(design.categories, term.factors)) for term in design.info.terms)
+
+
+def _check_intercept(design: Design) -> None:
+    if has_intercept(design):
+        return
+    for name in design.groups.keys() & design.numbers.keys():
+        raise ValueError(
+            f"With no intercept, the coefficient of {name} would give one group's odds, and not "
+            "an odds ratio. Remove the '0 +' or '- 1' from the formula."
+        )

@@ -1,10 +1,12 @@
 """One number with its confidence interval, and the Wald arithmetic behind most of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy import special
+
+from oddslab.stats.meaning import Change, Meaning, Source
 
 
 @dataclass(frozen=True, repr=False)
@@ -18,6 +20,7 @@ class Estimate:
     interval : the level and method, such as "95% Wald".
     comparison, event, n : who is compared with whom, on which outcome, among how many.
     note : anything else that a reader must know, such as a correction for a zero cell.
+    meaning, source : the same in parts, from which tables and sentences are written.
     """
 
     measure: str
@@ -30,6 +33,8 @@ class Estimate:
     event: str | None = None
     n: int | None = None
     note: str = ""
+    meaning: Meaning | None = field(default=None, compare=False)
+    source: Source | None = field(default=None, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("estimate", "conf_low", "conf_high", "p_value"):
@@ -46,6 +51,25 @@ class Estimate:
         event, n = self.event and f"event: {self.event}", f"n = {self.n:,}" if self.n else ""
         about = "; ".join(filter(None, [self.comparison, event, n]))
         return "\n".join(filter(None, [numbers, about, self.note]))
+
+
+@dataclass(frozen=True, repr=False)
+class ChiSquareTest:
+    """A test's `name`, its chi-square `statistic` on `df` degrees of freedom, and its `p_value`."""
+
+    name: str
+    statistic: float
+    df: int
+
+    @property
+    def p_value(self) -> float:
+        return float(special.chdtrc(self.df, self.statistic)) if self.df > 0 else np.nan
+
+    def __repr__(self) -> str:
+        return (
+            f"{self.name[0].upper()}{self.name[1:]} test: chi-square {self.statistic:.4g} on "
+            f"{self.df} df, p = {self.p_value:.3g}"
+        )
 
 
 def critical_value(level: float) -> float:
@@ -96,6 +120,11 @@ def odds_ratio_from_coefficient(
     >>> round(odds_ratio_from_coefficient(0.056965, 0.003204, per=10).estimate, 2)
     1.77
     """
+    if any(map(np.ndim, (coefficient, standard_error, per))):
+        raise TypeError(
+            "Give one coefficient at a time. For a column of them, write "
+            "[odds_ratio_from_coefficient(b, se) for b, se in zip(coefficients, errors)]."
+        )
     if not (np.isfinite([coefficient, standard_error, per]).all() and standard_error > 0 and per):
         raise ValueError(
             f"Got coefficient={coefficient}, standard_error={standard_error} and per={per}. All "
@@ -104,9 +133,7 @@ def odds_ratio_from_coefficient(
     estimate, low, high, p_value = exponentiate(
         wald(per * coefficient, abs(per) * standard_error, level)
     )
-    interval = interval_name(level, "Wald")
-    return Estimate("odds ratio", estimate, low, high, p_value, interval, per_units(per))
-
-
-def per_units(step: float) -> str:
-    return "per 1 unit" if step == 1 else f"per {step:g} units"
+    interval, meaning = interval_name(level, "Wald"), Meaning("ratio", (Change("", per=per),))
+    return Estimate(
+        "odds ratio", estimate, low, high, p_value, interval, meaning.label(), meaning=meaning
+    )

@@ -1,97 +1,146 @@
-"""Estimate the coefficients, or say why the data cannot give them."""
+"""Estimate whatever the data can give, and find the directions that they leave free."""
+
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from oddslab.stats.existence import (
-    centre_within,
-    refuse_collinearity,
-    separation_error,
-    unbounded_columns,
-)
 from oddslab.stats.likelihoods import Binomial, Conditional, Firth, Likelihood
-from oddslab.stats.peak import Peak, climb, triangular_factor
+from oddslab.stats.observations import Observations, centre_within
+from oddslab.stats.peak import Peak, climb
+from oddslab.stats.rank import REDUNDANT, clear_of, independent_columns, triangular_factor
 
 # Data with a peak nearly always settle in one round of steps.
 _STEPS, _ROUNDS = 20, 8
-# Narrowing down the blame for separation takes a fit for each column.
-_MOST_ROWS_TO_REFIT = 20_000
 
 
-def find_peak(
-    matrix: np.ndarray,
-    names: list[str],
-    events: np.ndarray,
-    totals: np.ndarray,
-    *,
-    firth: bool = False,
-    sets: np.ndarray | None = None,
-) -> tuple[Peak, np.ndarray]:
-    """The likelihood's peak, and the matrix that turns its position into coefficients.
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The maximum of a likelihood, or the limit that it rises to.
 
-    The search runs on orthonormal columns, so that units and raw powers cost no precision.
+    Under separation some rows are fitted perfectly in the limit, and say nothing more. What the
+    other rows determine has the estimate, and the intervals, that those rows give it.
+
+    Attributes
+    ----------
+    peak, basis : one set of coefficients that fits best is ``basis @ peak.position``.
+    used : which observations are not fitted perfectly, and so are in the peak's likelihood.
+    aliased : as columns, the changes to the coefficients that change no row's fit.
+    free : those that change no used row's fit.
+    sizes : each column's typical size.
     """
-    lengths = np.linalg.norm(matrix, axis=0)
-    if sets is not None:
-        matrix, events, sets = _within_sets(matrix, events, totals, sets)
-        totals = np.ones(len(events))
-    triangle = triangular_factor(matrix)
-    refuse_collinearity(triangle, lengths, names, matched=sets is not None)
-    found = _search(matrix, triangle, events, totals, sets, firth)
-    if isinstance(found, tuple):
-        return found
-    if not found:
-        raise ValueError(
-            "The fit did not settle on reliable estimates. Look for an extreme value, such as a "
-            "missing-value code, or fit fewer terms."
-        )
-    kept = list(range(len(names)))
-    for spare in reversed(kept[:] if len(matrix) <= _MOST_ROWS_TO_REFIT else []):
-        rest = [column for column in kept if column != spare]
-        if rest and spare in found and names[spare] != "Intercept":
-            part = triangular_factor(triangle[:, rest])
-            without = _search(matrix[:, rest], part, events, totals, sets, firth=False)
-            if without and isinstance(without, list):
-                kept, found = rest, [rest[column] for column in without]
-    raise separation_error(names, found, matched=sets is not None)
+
+    peak: Peak
+    basis: np.ndarray
+    used: np.ndarray
+    aliased: np.ndarray
+    free: np.ndarray
+    sizes: np.ndarray
+
+    @property
+    def rank(self) -> int:
+        """The number of parameters, counted as R counts them."""
+        return len(self.basis) - self.aliased.shape[1]
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.free.size
+
+    def exists(self, weights: np.ndarray) -> np.ndarray:
+        """Whether each row of weights gives a sum of coefficients that has an estimate."""
+        return np.asarray(clear_of(weights, self.free, self.sizes).all(axis=-1))
+
+
+def solve(data: Observations, *, firth: bool = False) -> Solution:
+    """Maximise the likelihood, setting aside redundant columns and perfectly fitted rows."""
+    rows, used = data, np.ones(len(data.events), dtype=bool)
+    sizes, aliased = np.linalg.norm(data.matrix, axis=0) / np.sqrt(len(used)), None
+    while True:
+        matrix = rows.centred()
+        triangle = triangular_factor(matrix)
+        kept, free = independent_columns(triangle, np.linalg.norm(rows.matrix, axis=0))
+        aliased = free if aliased is None else aliased
+        if free.size:
+            matrix, triangle = matrix[:, kept], triangular_factor(triangle[:, kept])
+        found = _search(replace(rows, matrix=matrix), triangle, firth)
+        if isinstance(found, tuple):
+            basis = np.zeros((len(sizes), len(kept)))
+            basis[kept] = found[1]
+            return Solution(found[0], basis, used, aliased, free, sizes)
+        used[np.flatnonzero(used)[found]] = False
+        used &= data.in_mixed_sets(used)
+        rows = data.subset(used)
 
 
 def _search(
-    matrix: np.ndarray,
-    triangle: np.ndarray,
-    events: np.ndarray,
-    totals: np.ndarray,
-    sets: np.ndarray | None,
-    firth: bool,
-) -> tuple[Peak, np.ndarray] | list[int]:
-    """The peak and its basis or, if there is none, the columns that run off to infinity."""
-    basis, position, axes = np.linalg.inv(triangle), np.zeros(len(triangle)), np.eye(len(triangle))
-    # Nearly collinear columns magnify rounding, which then stops a runaway fit sooner.
-    condition = np.linalg.cond(triangle / np.linalg.norm(triangle, axis=0))
-    negligible = np.clip(1e-13 * condition, 1e-9, 1e-3)
+    data: Observations, triangle: np.ndarray, firth: bool
+) -> tuple[Peak, np.ndarray] | np.ndarray:
+    """The peak and its basis or, if there is none, the rows that are fitted perfectly.
+
+    The search runs on orthonormal columns, so that units and raw powers cost no precision.
+    """
+    width = data.matrix.shape[1]
+    position, axes = np.zeros(width), np.eye(width)
+    if not width:
+        flat = _likelihood(data, data.matrix, firth=False)
+        return Peak(flat, position, flat(position)[0], axes), axes
+    basis = np.linalg.inv(triangle)
     for round_ in range(_ROUNDS):
-        columns = (basis.T @ matrix.T).T
-        likelihood: Likelihood
-        if sets is None:
-            likelihood = (Firth if firth else Binomial)(columns, events, totals)
-        else:
-            likelihood = Conditional(columns, events, sets)
+        likelihood = _likelihood(data, (basis.T @ data.matrix.T).T, firth)
         if isinstance(likelihood, Firth) and round_ == 0:
             position = _best_start(likelihood)
         position, height, settled = climb(likelihood, position, axes, steps=_STEPS)
         sizes, turn = np.linalg.eigh(likelihood.information(position))
         sharp = settled and sizes[0] > 1e-5 * sizes[-1]
         if not firth and (round_ or not sharp):
-            runaway = unbounded_columns(
-                matrix, columns @ position, events, totals, sets, negligible
-            )
-            if runaway:
-                return runaway
+            # Nearly collinear columns magnify rounding, which then stops a runaway fit sooner.
+            condition = np.linalg.cond(triangle / np.linalg.norm(triangle, axis=0))
+            negligible = np.clip(1e-13 * condition, 1e-9, 1e-3)
+            perfect = _separated_rows(data, likelihood.matrix @ position, negligible)
+            if perfect.any():
+                return perfect
         if sharp:
             return Peak(likelihood, position, height, turn / np.sqrt(sizes)), basis
         # A row that set the columns' scale may now have no weight. Rescale to those that do.
         rescale = turn / np.sqrt(sizes.clip(1e-12 * sizes[-1]))
         basis, position = basis @ rescale, np.linalg.solve(rescale, position)
-    return []
+    raise ValueError(
+        "The fit did not settle on reliable estimates. Look for an extreme value, such as a "
+        "missing-value code, or fit fewer terms."
+    )
+
+
+def _likelihood(data: Observations, columns: np.ndarray, firth: bool) -> Likelihood:
+    if data.sets is None or not len(columns):
+        return (Firth if firth else Binomial)(columns, data.events, data.totals)
+    return Conditional(columns, data.events, data.sets)
+
+
+def _separated_rows(data: Observations, log_odds: np.ndarray, negligible: float) -> np.ndarray:
+    """The rows that are fitted all but perfectly by a direction which the other rows leave free.
+
+    Rows count as perfect while their errors add up to less than `negligible`.
+    """
+    events, totals, sets = data.events, data.totals, data.sets
+    margins = np.where(events == totals, log_odds, np.where(events == 0, -log_odds, -np.inf))
+    if sets is not None:
+        # A matched row has to beat its nearest rival, not zero.
+        weakest = np.full((sets.max() + 1, 2), np.inf)
+        np.minimum.at(weakest, (sets, events.astype(int)), margins)
+        margins = margins + weakest[sets, 1 - events.astype(int)]
+    errors = totals * np.exp(-margins.clip(0))
+    order = np.argsort(errors)
+    perfect = np.zeros(len(errors), dtype=bool)
+    perfect[order[np.cumsum(errors[order]) <= negligible]] = True
+    if perfect.all() or not perfect.any():
+        return perfect
+    rest = data.matrix[~perfect]
+    lengths = np.linalg.norm(rest, axis=0)
+    if sets is not None:
+        rest = centre_within(rest, sets[~perfect])
+    _, free = independent_columns(triangular_factor(rest), lengths, REDUNDANT / 10)
+    if sets is not None:
+        return perfect & bool(free.size)
+    return perfect & ~clear_of(data.matrix, free, lengths / np.sqrt(len(rest))).all(axis=1)
 
 
 def _best_start(firth: Firth) -> np.ndarray:
@@ -101,36 +150,3 @@ def _best_start(firth: Firth) -> np.ndarray:
     starts = [climb(plain, np.zeros(len(axes)), axes, steps=steps)[0] for steps in (0, 4, 12)]
     peaks = [climb(firth, start, axes, steps=100, exact=False) for start in starts]
     return max(peaks, key=lambda peak: peak[1])[0]
-
-
-def cluster_root(peak: Peak, clusters: np.ndarray) -> np.ndarray:
-    """A root of the sandwich covariance, with the G / (G - 1) correction of R's vcovCL."""
-    assert isinstance(peak.likelihood, Binomial)
-    count, width = clusters.max() + 1, len(peak.position)
-    if count <= width:
-        raise ValueError(
-            f"There are only {count} clusters for {width} coefficients, too few for robust "
-            "intervals. Put the cluster in the formula as a predictor instead."
-        )
-    residuals = peak.likelihood.by_row(peak.position)[1]
-    scores = np.array([np.bincount(clusters, residuals * x) for x in peak.likelihood.matrix.T])
-    spread = triangular_factor(scores.T).T
-    return peak.root @ peak.root.T @ spread * np.sqrt(count / (count - 1))
-
-
-def _within_sets(
-    matrix: np.ndarray, events: np.ndarray, totals: np.ndarray, sets: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """One row a person, centred in their set, for the sets with both a case and a control."""
-    cases = np.bincount(sets, events)
-    informative = ((cases > 0) & (cases < np.bincount(sets, totals)))[sets]
-    if not informative.any():
-        raise ValueError(
-            "No matched set has both a case and a control. strata= must name the column that "
-            "a case shares with their controls."
-        )
-    copies = (np.concatenate([events, totals - events]) * np.tile(informative, 2)).astype(int)
-    people = np.repeat(np.arange(len(copies)), copies)
-    rows = people % len(events)
-    sets = np.unique(sets[rows], return_inverse=True)[1]
-    return centre_within(matrix[rows], sets), (people < len(events)).astype(float), sets

@@ -11,14 +11,13 @@ from oddslab.stats.adopt import as_model
 from oddslab.stats.contrasts import (
     Profile,
     contrast_weights,
-    describe,
-    describe_pair,
     read_pair,
     read_profile,
     require_risks,
 )
 from oddslab.stats.estimates import exponentiate
-from oddslab.stats.inference import delta_method, report
+from oddslab.stats.inference import delta_method, interval_of, report, require_estimates
+from oddslab.stats.meaning import Meaning, between
 from oddslab.stats.model import Model
 
 
@@ -35,8 +34,6 @@ def standardize(
     -------
     The columns of `odds_ratios`, in five rows. Their measures are "risk" (at `a`), "reference
     risk" (at `b`), "risk difference", "risk ratio" and "marginal odds ratio".
-    ``attrs["details"][i]`` holds ``kind`` ("standardized"), ``variable``, ``a``, ``b``, ``at``,
-    and ``averaged``: the variables that were averaged over.
     """
     model = as_model(model)
     require_risks(model)
@@ -61,20 +58,11 @@ def standardize(
             exponentiate(delta_method(model, sign @ log_odds, sign @ log_odds_slopes, level)),
         ]
     )
-    where = f", at {describe(shared)}" if shared else ""
-    comparisons = [describe(first), describe(second), *[describe_pair(first, second)] * 3]
-    labels = {"variable": variable, "comparison": [each + where for each in comparisons]}
     measures = ["risk", "reference risk", "risk difference", "risk ratio", "marginal odds ratio"]
     averaged = [name for name in model.variables if name not in first | shared]
-    details = {
-        "kind": "standardized",
-        "variable": variable,
-        "a": first,
-        "b": second,
-        "at": shared,
-        "averaged": averaged,
-    }
-    return report(model, labels, numbers, measures, "wald", level, [details] * 5)
+    meanings = [Meaning("standardized", between(first, second), shared, averaged)] * 5
+    interval = interval_of(model, "wald", level)
+    return report(model, {"variable": variable}, numbers, measures, interval, meanings)
 
 
 def additive_interaction(
@@ -95,8 +83,7 @@ def additive_interaction(
     ratios", the relative excess risk due to interaction (0 if they add), which stands in for risks
     only when the event is rare. Unless the model is conditional, "RERI from risks" and "difference
     of risk differences" follow, from standardised risks; ignore those two in case-control data.
-    Limits are by the delta method. ``attrs["details"][i]`` holds ``kind`` ("contrast" for the
-    first three, then "additive"), ``a``, ``b``, ``at`` and ``held``.
+    Limits are by the delta method.
     """
     model = as_model(model)
     both, neither = read_pair(model, a, b)
@@ -109,7 +96,10 @@ def additive_interaction(
     exposed = [*(neither | {name: both[name]} for name in both), both]
     grid = {name: [value] for name, value in shared.items()}
     weights = np.vstack([contrast_weights(model, each, neither, grid, 1) for each in exposed])
-    log_ratios, excess = weights @ model.coefficients.to_numpy(), np.array([-1, -1, 1])
+    held = [name for name in model.variables if name not in both | shared]
+    meanings = [Meaning("joint", between(each, neither), shared, held) for each in exposed]
+    require_estimates(model, weights, meanings)
+    log_ratios, excess = model.log_odds(weights), np.array([-1, -1, 1])
     ratios = np.exp(log_ratios)
     rows = {
         "ratio of odds ratios": exponentiate(
@@ -130,15 +120,9 @@ def additive_interaction(
     numbers = np.vstack(
         [exponentiate(delta_method(model, log_ratios, weights, level)), *rows.values()]
     )
-    where = f", at {describe(shared)}" if shared else ""
-    comparisons = [describe_pair(each, neither) for each in exposed]
-    comparisons += ["both together vs each alone"] * len(rows)
-    labels = {"variable": " × ".join(both), "comparison": [each + where for each in comparisons]}
-    held = [name for name in model.variables if name not in both | shared]
-    common = {"b": neither, "at": shared, "held": held}
-    details = [{"kind": "contrast", "a": each, **common} for each in exposed]
-    details += [{"kind": "additive", "a": both, **common}] * len(rows)
-    return report(model, labels, numbers, ["odds ratio"] * 3 + list(rows), "wald", level, details)
+    meanings += [Meaning("additive", between(both, neither), shared, held)] * len(rows)
+    measures, interval = ["odds ratio"] * 3 + list(rows), interval_of(model, "wald", level)
+    return report(model, {"variable": " × ".join(both)}, numbers, measures, interval, meanings)
 
 
 def _average_risks(
@@ -150,7 +134,18 @@ def _average_risks(
     for setting in settings:
         given = {name: [value] * len(shares) for name, value in setting.items()}
         matrix = model.design_matrix({**model.design.values, **given})
-        risk = special.expit(matrix @ model.coefficients.to_numpy())
+        risk = special.expit(model.log_odds(matrix))
+        if (lost := np.isnan(risk)).any():
+            # A risk of exactly 0 or 1 stays there after any finite step.
+            steps = matrix[lost] - model.observations.matrix[lost]
+            require_estimates(model, steps, _people(model, setting, lost))
+            risk[lost] = (model.events / model.totals)[lost]
         risks.append(shares @ risk)
         slopes.append((shares * risk * (1 - risk)) @ matrix)
     return np.array(risks), np.array(slopes)
+
+
+def _people(model: Model, setting: Mapping[str, Any], rows: np.ndarray) -> list[Meaning]:
+    """Each of some rows' move from their own values to those of a setting."""
+    people = pd.DataFrame(model.design.values)[rows].to_dict("records")
+    return [Meaning("contrast", between(setting, person), person) for person in people]

@@ -1,7 +1,7 @@
 """A fitted logistic regression."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any
 
@@ -9,11 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from oddslab.stats import columns
+from oddslab.stats.covariance import deviance
 from oddslab.stats.design import Design
-from oddslab.stats.formula import Factor, read_terms, split_formula
+from oddslab.stats.estimation import Solution
+from oddslab.stats.existence import refusal
+from oddslab.stats.likelihoods import Firth
+from oddslab.stats.observations import Observations, observations, varying_sets
+from oddslab.stats.options import Options
 from oddslab.stats.outcomes import describe_event
-from oddslab.stats.peak import Peak
+from oddslab.stats.summary import summary
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -24,33 +28,48 @@ class Model:
     ----------
     formula, trials, method, strata, cluster : as given to `fit`.
     data : the rows used, with all their columns.
-    dropped : how many rows were left out, for a missing value or for having no trials.
+    dropped : how many rows were left out for a missing value.
     outcome, event : the outcome's name, and its level that is modelled (None for counts).
     events, totals : for each row of `data`, the number with the event and the number of people.
     variables, levels, reference : the predictors' columns; the levels of those that hold groups.
-    coefficients, covariance, standard_errors : on the log-odds scale.
+    coefficients, covariance, standard_errors : on the log-odds scale; NaN where none exists.
     n, log_likelihood, deviance, df_residual, aic : as in R, but `n` always counts people.
+    informative_sets : how many matched sets have a case, a control, and predictors that differ.
     result : the same fit as a statsmodels result.
     """
 
     formula: str
+    options: Options
     data: pd.DataFrame
     dropped: int
     outcome: str
-    event: Any
-    trials: str | None
-    method: str
-    strata: str | None
-    cluster: str | None
     events: np.ndarray
     totals: np.ndarray
     design: Design
-    names: Mapping[str, Any]
-    peak: Peak
-    # The coefficients are basis @ peak.position, and their covariance is root @ root.T.
-    basis: np.ndarray
+    solution: Solution
+    # The covariance is root @ root.T. `robust` names its method, unless that is the model's own.
     root: np.ndarray
-    robust: str | None
+    robust: str | None = None
+
+    @property
+    def trials(self) -> str | None:
+        return self.options.trials
+
+    @property
+    def event(self) -> Any:
+        return self.options.event
+
+    @property
+    def method(self) -> str:
+        return self.options.method
+
+    @property
+    def strata(self) -> str | None:
+        return self.options.strata
+
+    @property
+    def cluster(self) -> str | None:
+        return self.options.cluster
 
     @property
     def variables(self) -> list[str]:
@@ -66,13 +85,13 @@ class Model:
         return {
             factor.variables[0]: design.categories(factor)[design.reference_code(factor)]
             for factor in design.factors
-            if design.categories(factor) and (factor.is_column or factor.is_grouped_column)
+            if design.categories(factor) and not factor.is_expression
         }
 
     @property
     def event_label(self) -> str:
         """The modelled event in words, such as "diabetes = Yes"."""
-        return describe_event(self.outcome, self.event)
+        return describe_event(self.outcome, self.event, self.options.non_events)
 
     @property
     def n(self) -> int:
@@ -81,17 +100,16 @@ class Model:
     @cached_property
     def coefficients(self) -> pd.Series:
         names = self.design.info.column_names[self._first :]
-        return pd.Series(self.basis @ self.peak.position, names, name="coefficient")
+        return pd.Series(self.log_odds(np.eye(len(names))), names, name="coefficient")
 
     @property
     def covariance(self) -> pd.DataFrame:
-        return pd.DataFrame(
-            self.root @ self.root.T, self.coefficients.index, self.coefficients.index
-        )
+        names = self.coefficients.index
+        return pd.DataFrame(self._reported_root @ self._reported_root.T, names, names)
 
     @property
     def standard_errors(self) -> pd.Series:
-        errors = np.linalg.norm(self.root, axis=1)
+        errors = np.linalg.norm(self._reported_root, axis=1)
         return pd.Series(errors, self.coefficients.index, name="standard_error")
 
     @property
@@ -102,38 +120,61 @@ class Model:
             name: frozenset(variable for factor in term.factors for variable in factor.variables)
             for term, span in info.term_slices.items()
             for name in info.column_names[span]
-            if name in self.coefficients.index
+            if term.factors or not self.strata
         }
 
     @property
     def log_likelihood(self) -> float:
         if self.strata:
-            return float(self.peak.height)
+            return self._kernel
         events, others = self.events, self.totals - self.events
         orderings = -np.log1p(self.totals) - special.betaln(events + 1, others + 1)
         return float(self._kernel + orderings.sum())
 
     @property
     def deviance(self) -> float:
-        if self.strata:
-            return -2 * self.log_likelihood
-        counts = np.array([self.events, self.totals - self.events])
-        return max(0.0, 2 * float(special.xlogy(counts, counts / self.totals).sum() - self._kernel))
+        return (
+            -2 * self._kernel if self.strata else deviance(self.events, self.totals, self._kernel)
+        )
 
     @property
     def df_residual(self) -> int:
         sets = self.data[self.strata].nunique() if self.strata else 0
-        return len(self.data) - sets - len(self.coefficients)
+        return len(self.data) - sets - self.solution.rank
 
     @property
     def aic(self) -> float:
-        return 2 * (len(self.coefficients) - self.log_likelihood)
+        return 2 * (self.solution.rank - self.log_likelihood)
+
+    @cached_property
+    def observations(self) -> Observations:
+        sets = pd.factorize(self.data[self.strata])[0] if self.strata else None
+        matrix = self.design.matrix(self.design.values, len(self.data))
+        return observations(matrix, self.events, self.totals, sets)
+
+    @cached_property
+    def informative_sets(self) -> int | None:
+        if not self.strata or self.observations.sets is None:
+            return None
+        return varying_sets(self.observations.matrix, self.observations.sets)
 
     @cached_property
     def result(self) -> Any:
         from oddslab.stats.to_statsmodels import statsmodels_result
 
         return statsmodels_result(self)
+
+    def log_odds(self, weights: Any) -> np.ndarray:
+        """For each design row, or difference of rows, its sum of the coefficients; NaN if the
+        data give that sum no estimate. It can have one though its coefficients don't."""
+        solution, weights = self.solution, np.asarray(weights)
+        sums = weights @ (solution.basis @ solution.peak.position)
+        return sums if solution.is_complete else np.where(solution.exists(weights), sums, np.nan)
+
+    def require_complete(self) -> None:
+        """Raise SeparationError or CollinearityError unless every coefficient has an estimate."""
+        if not self.solution.is_complete:
+            raise refusal(self)
 
     def design_row(self, profile: Mapping[str, Any]) -> pd.Series:
         """What multiplies each coefficient for one person, who has a value for every variable."""
@@ -160,55 +201,31 @@ class Model:
         ``model.refit("smoker")`` gives the crude model on the same rows as the adjusted one.
         Centres and knots stay as they are, unless `data` is given.
         """
+        from oddslab.stats.fitting import refit
+
         if data is None:
-            return self._refit(predictors, self.data, self.design.factors)
-        return self._refit(predictors, data, [])
+            return refit(self, predictors, self.data, self.design.factors)
+        return refit(self, predictors, data, [])
 
-    def complete_on(self, names: Sequence[str]) -> "Model":
-        """This model, with its centres and knots, on those of its rows that have these columns."""
-        rows = self.data.dropna(subset=[name for name in names if name in self.data])
-        return self if len(rows) == len(self.data) else self._refit(None, rows, self.design.factors)
+    def __getstate__(self) -> dict[str, Any]:
+        # What is cached can be worked out again, and the statsmodels result would not pickle.
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
-    def _refit(self, predictors: str | None, data: pd.DataFrame, learnt: list[Factor]) -> "Model":
-        from oddslab.stats.fitting import fit_with_names
-
-        left, right = split_formula(self.formula, self.data.columns)
-        formula = f"{left} ~ {predictors or right}"
-        terms = read_terms(split_formula(formula, self.data.columns)[1], self.data, self.names)
-        kept = {name for term in terms for factor in term.factors for name in factor.variables}
-        return fit_with_names(
-            formula,
-            data,
-            self.names,
-            learnt,
-            trials=self.trials,
-            event=self.event,
-            reference={name: level for name, level in self.reference.items() if name in kept},
-            method=self.method,
-            strata=self.strata,
-            cluster=self.cluster,
-        )
+    def __repr__(self) -> str:
+        return summary(self)
 
     @property
     def _first(self) -> int:
         return 1 if self.strata else 0
 
     @property
-    def _kernel(self) -> float:
-        return self.peak.likelihood.by_row(self.peak.position)[0]  # type: ignore[union-attr]
+    def _reported_root(self) -> np.ndarray:
+        return np.where(np.isnan(self.coefficients.to_numpy())[:, None], np.nan, self.root)
 
-    def __repr__(self) -> str:
-        kind = "Firth's penalised logistic" if self.method == "firth" else "Logistic"
-        kind = "Conditional logistic" if self.strata else kind
-        references = ", ".join(f"{name} = {columns.show(x)}" for name, x in self.reference.items())
-        lines = [
-            f"{kind} regression: {self.formula}",
-            f"Event: {self.event_label}, in {int(self.events.sum()):,} of {self.n:,}",
-            f"Rows: {len(self.data):,} used, {self.dropped:,} dropped as incomplete",
-            references and f"Reference: {references}",
-            self.strata and f"Matched sets: {self.data[self.strata].nunique():,} ({self.strata})",
-            self.robust and f"Standard errors: {self.robust}",
-            "Log-odds scale (odds_ratios(model) gives the odds ratios):",
-            pd.concat([self.coefficients, self.standard_errors], axis=1).to_string(),
-        ]
-        return "\n".join(filter(None, lines))
+    @property
+    def _kernel(self) -> float:
+        """The log-likelihood with no penalty, and no count of the orderings within a group."""
+        peak = self.solution.peak
+        if isinstance(peak.likelihood, Firth):
+            return float(peak.likelihood.by_row(peak.position)[0])
+        return float(peak.height)

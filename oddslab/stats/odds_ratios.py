@@ -1,38 +1,47 @@
 """A model's odds ratios, each labelled with exactly what it compares."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from oddslab.stats.adopt import as_model
-from oddslab.stats.columns import show
-from oddslab.stats.contrasts import describe
 from oddslab.stats.estimates import exponentiate
-from oddslab.stats.formula import Factor
-from oddslab.stats.inference import choose_interval, infer, report
+from oddslab.stats.existence import reason, refusal
+from oddslab.stats.hypotheses import wald_test
+from oddslab.stats.inference import choose_interval, infer, interval_of, report
+from oddslab.stats.meaning import Change, Meaning
 from oddslab.stats.model import Model
-from oddslab.stats.peak import triangular_factor
-from oddslab.stats.steps import Predictor, Step, read_predictors
+from oddslab.stats.predictors import (
+    Predictor,
+    difference,
+    every_difference,
+    read_predictors,
+    term_predictors,
+)
+from oddslab.stats.settings import Grid, against_references, read_at, settings_at
 
 
 @dataclass(frozen=True)
-class _Row:
-    comparison: str
+class Row:
+    """A row of results: a sum of coefficients to estimate, a p-value alone, or a reference."""
+
+    meaning: Meaning
     measure: str
-    details: dict[str, Any]
     weights: np.ndarray | None = None
-    numbers: tuple[float, ...] = (1, np.nan, np.nan, np.nan)
+    p_value: float = np.nan
+    note: str = ""
 
 
 def odds_ratios(
     model: Any,
     per: Mapping[str, float] | None = None,
     *,
+    at: Mapping[str, Any] | None = None,
+    reference: Mapping[str, Any] | None = None,
     ci: str | None = None,
     level: float = 0.95,
 ) -> pd.DataFrame:
@@ -43,136 +52,110 @@ def odds_ratios(
     model : from `fit`, ``smf.logit`` or a binomial ``smf.glm``.
     per : the step for a numeric variable, as ``{"age": 10}``. For a logged variable it is a
         multiple: 2, the default, is a doubling, and 1.1 is 10% more.
+    at : where to hold a variable that interacts with others, as ``{"age": [40, 60]}``. The
+        default is the coefficients' own: its reference level, or where its term is zero.
+    reference : a value to compare a variable's others with, as ``{"age": 50}``. This gives a
+        curve its odds ratios: at the values in `at`, or else from its 10th to 90th percentile.
     ci : "wald" (the default) or "profile" (the default for a Firth fit). With "profile",
         p-values are from likelihood-ratio tests.
 
     Returns
     -------
-    Columns variable, comparison, estimate, conf_low, conf_high, p_value, measure, event, interval
-    and n. The measure is "odds ratio", "reference" (1, with no limits), "ratio of odds ratios"
+    Columns variable, comparison, estimate, conf_low, conf_high, p_value, measure, event, interval,
+    n and note. The measure is "odds ratio", "reference" (1, with no limits), "ratio of odds ratios"
     (an interaction) or "curve" (a spline or polynomial: no estimate, and a joint Wald p-value).
-
-    ``attrs["details"][i]`` describes row i. It has ``variable``; ``at``, the values of other
-    variables at which the row holds; ``held``, those held constant at any value; and a ``kind``:
-    "reference" or "level" (with ``level`` and ``reference``), "units" or "fold" (with ``per``),
-    "interaction" (with ``parts``, one such description for each variable) or "curve".
+    An odds ratio that the data cannot give is NaN, with the reason in its note. Further columns,
+    which are not printed, hold the comparison in parts.
     """
     model = as_model(model)
+    grid = read_at(model, at)
+    predictors = against_references(model, read_predictors(model.design, per), reference, grid)
+    rows: list[Row] = []
+    for moved, split in _compared(model, predictors):
+        every_group = {x.name: model.design.groups[x.name].categories.tolist() for x in split}
+        rows += comparisons(model, predictors, moved, every_group | grid)
+    return estimate_rows(model, rows, ci, level)
+
+
+def estimate_rows(model: Model, rows: list[Row], ci: str | None, level: float) -> pd.DataFrame:
+    """The rows as a frame of results, unless none of them has anything to give."""
     ci = choose_interval(model, ci, level)
-    if not isinstance(per, Mapping | None):
-        raise TypeError(f"Name the variable too, as in per={{'age': {per!r}}}.")
-    rows = list(_rows(model, read_predictors(model.design, per or {})))
     if not rows:
         raise ValueError(
             f"{model.formula!r} has no predictor, so it has no odds ratio. Use predict."
         )
-    numbers = np.array([row.numbers for row in rows], dtype=float)
-    estimated = [i for i, row in enumerate(rows) if row.weights is not None]
-    if estimated:
-        weights = np.array([rows[i].weights for i in estimated])
-        numbers[estimated] = exponentiate(infer(model, weights, ci, level))
-    labels = {
-        "variable": [row.details["variable"] for row in rows],
-        "comparison": [row.comparison for row in rows],
-    }
-    measures, details = [row.measure for row in rows], [row.details for row in rows]
-    return report(model, labels, numbers, measures, ci, level, details)
+    numbers, notes = np.full((len(rows), 4), np.nan), [row.note for row in rows]
+    numbers[[row.measure == "reference" for row in rows], 0] = 1
+    numbers[:, 3] = [row.p_value for row in rows]
+    if asked := [i for i, row in enumerate(rows) if row.weights is not None]:
+        weights = np.array([rows[i].weights for i in asked])
+        numbers[asked] = exponentiate(infer(model, weights, ci, level))
+        lost = [i for i in asked if np.isnan(numbers[i, 0])]
+        for i in lost:
+            notes[i] = reason(model, rows[i].weights, rows[i].meaning)
+        if lost == asked and not any(row.measure == "curve" for row in rows):
+            raise refusal(model, weights[0], rows[lost[0]].meaning)
+    meanings, measures = [row.meaning for row in rows], [row.measure for row in rows]
+    labels = {"variable": [meaning.variable for meaning in meanings]}
+    return report(model, labels, numbers, measures, interval_of(model, ci, level), meanings, notes)
 
 
-def _rows(model: Model, predictors: dict[Factor, Predictor]) -> Iterator[_Row]:
-    info, order = model.design.info, model.variables
-    # patsy puts groups before numbers; a reader expects the order of the formula.
-    terms = sorted(
-        (term for term in info.terms if term.factors),
-        key=lambda term: (len(term.factors), [order.index(f.variables[0]) for f in term.factors]),
-    )
-    curves: dict[str, list[Any]] = {}
-    for term in terms:
-        if not all(predictors[factor].steps for factor in term.factors):
-            curves.setdefault(_joint_name(term.factors, predictors), []).append(term)
-    for term in terms:
-        name = _joint_name(term.factors, predictors)
-        if name in curves:
-            if term == curves[name][0]:
-                yield _curve(model, name, curves[name])
+def modifiers(
+    model: Model, predictors: list[Predictor], moved: Sequence[Predictor]
+) -> list[Predictor]:
+    """The predictors that share a term with all of `moved`, and so change their odds ratio."""
+    terms = [set(term_predictors(term, predictors)) for term in model.design.info.terms]
+    return [x for x in predictors if x not in moved and any({x, *moved} <= t for t in terms)]
+
+
+def comparisons(
+    model: Model, predictors: list[Predictor], moved: Sequence[Predictor], at: Grid
+) -> Iterator[Row]:
+    """The rows for one predictor, or for an interaction, at each value of their modifiers."""
+    others = modifiers(model, predictors, moved)
+    used = {name for each in [*moved, *others] for name in each.variables}
+    held = [name for name in model.variables if name not in used]
+    # A test for a missing value and the filled-in value can each be held while the other changes.
+    rest = [x for x in predictors if x not in (*moved, *others)]
+    held += [x.factors[0].code for x in rest if used.intersection(x.variables)]
+    baseline = {k: v for each in predictors for k, v in each.baseline.position.items()}
+    for settings in product(*(settings_at(model.design, x, at) or [x.baseline] for x in others)):
+        start = baseline | {k: v for each in settings for k, v in each.position.items()}
+        where = {k: v for each in settings for k, v in each.values.items()}
+        if not all(each.steps for each in moved):
+            meaning = Meaning("curve", [Change(each.name) for each in moved], where, held)
+            weights = every_difference(model, start, moved)
+            test = wald_test(model, weights)
+            note = "" if test.df else reason(model, weights, meaning)
+            yield Row(meaning, "curve", p_value=test.p_value, note=note)
             continue
-        for subterm in info.term_codings[term]:
-            # A factor with a column for every level splits the others' effect by those levels.
-            split = [
-                factor
-                for factor, coding in subterm.contrast_matrices.items()
-                if coding.matrix.shape[0] == coding.matrix.shape[1]
-            ]
-            moved = [factor for factor in subterm.factors if factor not in split]
-            if moved:
-                yield from _comparisons(model, predictors, moved, split)
-            else:
-                for i, factor in enumerate(split):
-                    yield from _comparisons(model, predictors, [factor], split[i + 1 :])
+        if len(moved) == 1 and moved[0].has_reference:
+            level = moved[0].steps[0].change.reference
+            meaning = Meaning("reference", [Change(moved[0].name, level, level)], where, held)
+            yield Row(meaning, "reference")
+        depth = len(moved) - 1
+        measure = f"ratio of {'ratios of ' * (depth - 1)}odds ratios" if depth else "odds ratio"
+        for steps in product(*(each.steps for each in moved)):
+            meaning = Meaning("ratio", [step.change for step in steps], where, held)
+            yield Row(meaning, measure, difference(model, start, [(x.start, x.end) for x in steps]))
 
 
-def _joint_name(factors: Any, predictors: dict[Factor, Predictor]) -> str:
-    return " × ".join(dict.fromkeys(predictors[factor].name for factor in factors))
-
-
-def _comparisons(
-    model: Model, predictors: dict[Factor, Predictor], moved: list[Factor], split: list[Factor]
-) -> Iterator[_Row]:
-    design = model.design
-    name = _joint_name(moved, predictors)
-    modifiers = [
-        factor
-        for factor in design.factors
-        if factor not in moved
-        and any({factor, *moved} <= set(t.factors) for t in design.info.terms)
-    ]
-    used = {variable for factor in [*moved, *modifiers] for variable in factor.variables}
-    held = [variable for variable in model.variables if variable not in used]
-    for codes in product(*(range(len(design.categories(factor))) for factor in split)):
-        start = {factor: predictor.baseline for factor, predictor in predictors.items()}
-        at = {k: v for factor in modifiers for k, v in predictors[factor].baseline_values.items()}
-        for factor, code in zip(split, codes, strict=True):
-            start[factor], at[predictors[factor].name] = code, design.categories(factor)[code]
-        where = f", at {describe(at)}" if at else ""
-        common = {"variable": name, "at": at, "held": held}
-        if len(moved) == 1 and design.categories(moved[0]):
-            level = predictors[moved[0]].baseline_values[name]
-            details = common | {"kind": "reference", "level": level, "reference": level}
-            yield _Row(f"{show(level)} (reference){where}", "reference", details)
-        for steps in product(*(predictors[factor].steps for factor in moved)):
-            weights = _difference(model, start, dict(zip(moved, steps, strict=True)))
-            if len(steps) == 1:
-                yield _Row(steps[0].label + where, "odds ratio", steps[0].details | common, weights)
-            else:
-                label = " × ".join(f"({step.label})" for step in steps)
-                details = common | {"kind": "interaction", "parts": [s.details for s in steps]}
-                measure = "ratio of " + "ratios of " * (len(steps) - 2) + "odds ratios"
-                yield _Row(label + where, measure, details, weights)
-
-
-def _difference(model: Model, start: dict[Factor, Any], steps: dict[Factor, Step]) -> np.ndarray:
-    """The difference in design rows for one step; for two, the difference of differences."""
-    corners = [start]
-    for factor, step in steps.items():
-        corners = corners + [corner | {factor: step.value} for corner in corners]
-    evaluated = {factor: np.array([corner[factor] for corner in corners]) for factor in start}
-    rows = model.estimated(model.design.assemble(evaluated, len(corners)))
-    for _ in steps:
-        rows = rows[len(rows) // 2 :] - rows[: len(rows) // 2]
-    return rows[0]
-
-
-def _curve(model: Model, name: str, terms: list[Any]) -> _Row:
+def _compared(
+    model: Model, predictors: list[Predictor]
+) -> list[tuple[Sequence[Predictor], Sequence[Predictor]]]:
+    """For each block of coefficients, the predictors that it compares, and those that it is split
+    by: a factor with a column for every level gives the others' effect at each of its levels."""
     info = model.design.info
-    chosen = np.zeros(len(info.column_names), dtype=bool)
-    for term in terms:
-        chosen[info.term_slices[term]] = True
-    chosen = model.estimated(chosen)
-    triangle = triangular_factor(model.root[chosen].T)
-    scores = np.linalg.solve(triangle.T, model.coefficients.to_numpy()[chosen])
-    p_value = special.chdtrc(len(scores), scores @ scores)
-    used = {variable for term in terms for factor in term.factors for variable in factor.variables}
-    held = [variable for variable in model.variables if variable not in used]
-    details = {"variable": name, "kind": "curve", "at": {}, "held": held}
-    label = "no single odds ratio: use contrast()"
-    return _Row(label, "curve", details, numbers=(np.nan, np.nan, np.nan, p_value))
+    found: dict[frozenset[Predictor], Any] = {}
+    terms = {term: term_predictors(term, predictors) for term in info.terms if term.factors}
+    for term in sorted(terms, key=lambda x: (len(terms[x]), list(map(predictors.index, terms[x])))):
+        for subterm in info.term_codings[term]:
+            full = [f for f, x in subterm.contrast_matrices.items() if np.ptp(x.matrix.shape) == 0]
+            present = term_predictors(subterm, predictors)
+            split = [x for x in present if len(x.factors) == 1 and x.factors[0] in full]
+            moved = [x for x in present if x not in split]
+            blocks = (
+                [(moved, split)] if moved else [([x], split[i + 1 :]) for i, x in enumerate(split)]
+            )
+            found |= {frozenset(block[0]): block for block in blocks}
+    return list(found.values())

@@ -1,11 +1,9 @@
 """Read an outcome, however it is coded, as events out of totals."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import patsy
 
 from oddslab.stats.columns import (
     as_groups,
@@ -16,19 +14,17 @@ from oddslab.stats.columns import (
     listing,
     show,
 )
-from oddslab.stats.formula import Factor
+from oddslab.stats.factors import Factor
 
 _YES_AND_NO = {"yes": "no", "y": "n", "true": "false", "1": "0"}
 
 
-def observe(response: Factor, rows: pd.DataFrame, names: Mapping[str, Any]) -> pd.Series:
+def observe(response: Factor, rows: pd.DataFrame) -> pd.Series:
     """The formula's left-hand side in each row: a column, or an expression like ``I(x > 5)``."""
     if response.is_column or response.is_grouped_column:
         return rows[response.variables[0]]
     values = {name: pd.Series(as_predictor(rows[name])) for name in response.variables}
-    state: dict[str, Any] = {}
-    response.memorize_passes_needed(state, patsy.EvalEnvironment([names]))
-    observed = pd.Series(response.eval(state, values))
+    observed = pd.Series(response.run(response.tree, values), name=response.code)
     if observed.isna().any():
         raise ValueError(f"The outcome {response.code} is undefined in some rows. Drop them first.")
     return observed
@@ -47,26 +43,38 @@ def is_yes(level: Any) -> bool:
 
 
 def count_events(
-    rows: pd.DataFrame, outcome: pd.Series, trials: str | None, event: Any
+    rows: pd.DataFrame, outcome: pd.Series, trials: str | None, event: Any, counts: bool = False
 ) -> tuple[np.ndarray, np.ndarray, Any]:
     """Each row's events and total, and the level counted as the event (None for counts)."""
+    if counts and (trials is None or event is not None):
+        raise ValueError(
+            f"counts=True says that {outcome.name} counts events. It needs the column of totals "
+            "in trials=, and no event=."
+        )
     if trials is None:
         groups = as_groups(outcome)
-        event = _event_level(str(outcome.name), list(groups.categories), event)
-        return np.asarray(groups == event, dtype=float), np.ones(len(outcome)), event
+        levels = groups.categories.tolist()
+        event = _event_level(str(outcome.name), levels, event)
+        has_it = np.array([level == event for level in levels], dtype=float)
+        return has_it[groups.codes], np.ones(len(outcome)), event
     totals = _counts(rows[trials])
-    if event is not None or _holds_answers(outcome):
-        events, _, event = count_events(rows, outcome, None, event)
-        return events * totals, totals, event
+    if not totals.any():
+        raise ValueError(f"{trials} is 0 in every row used, so there is no one to count.")
+    if event is not None or (not counts and _holds_answers(outcome[totals > 0])):
+        # A cell that holds no one may have any label.
+        events, _, event = count_events(rows, outcome[totals > 0], None, event)
+        with_event = np.zeros(len(totals))
+        with_event[totals > 0] = events
+        return with_event * totals, totals, event
     events = _counts(outcome)
+    if not counts:
+        _refuse_label_or_count(str(outcome.name), events, trials, totals)
     if (events > totals).any():
         row = np.argmax(events > totals)
         raise ValueError(
             f"{outcome.name} is {events[row]:g} where {trials} is only {totals[row]:g}. "
             "trials= must name the total: those with the event plus those without."
         )
-    if set(events) == {0, 1} and totals[events == 1].max() > 1:
-        _refuse_frequency_table(rows.drop(columns=trials), str(outcome.name), trials)
     return events, totals, None
 
 
@@ -76,17 +84,17 @@ def _holds_answers(outcome: pd.Series) -> bool:
     return all(show(level).strip().casefold() in words for level in outcome.unique())
 
 
-def _refuse_frequency_table(rows: pd.DataFrame, outcome: str, trials: str) -> None:
-    """Rows that pair up as 0 and 1 are the cells of a table, not counts of at most one event."""
-    others = rows.drop(columns=outcome, errors="ignore").astype(str)
-    # A column of percentages would hide the pairs.
-    others = others.loc[:, others.nunique() < len(rows)]
-    paired = others.duplicated(keep=False).sum() if others.size and outcome in rows else 0
-    if paired >= max(4, len(rows) / 2) and not others.assign(_=rows[outcome]).duplicated().any():
+def _refuse_label_or_count(name: str, values: np.ndarray, trials: str, totals: np.ndarray) -> None:
+    """Codes of 0 and 1, or of 1 and 2, may label a table's cells or may count a rare event."""
+    low, high = values.min(), values.max()
+    # A table needs more than two cells, and a row of one person reads the same either way.
+    if ((low, high) == (0, 1) and totals[values == 1].max() > 1) or (
+        (low, high) == (1, 2) and len(values) > 2
+    ):
         raise ValueError(
-            f"{outcome} is only ever 0 or 1, in pairs of rows that are otherwise alike. "
-            f"If {trials} counts the people with that outcome, add event=1. "
-            f"If {outcome} really counts events, add up each pair of rows."
+            f"{name} is only ever {low:g} or {high:g}, so it could be a label or a count. If "
+            f"{trials} counts the people who have that outcome, add event=1 (or whichever code is "
+            f"the event). If {name} counts the events among them, add counts=True."
         )
 
 
@@ -126,6 +134,8 @@ def _counts(column: pd.Series) -> np.ndarray:
     return numbers.round()
 
 
-def describe_event(outcome: str, event: Any) -> str:
+def describe_event(outcome: str, event: Any, non_events: str | None = None) -> str:
     """The event in words: "low = 1", or "deaths" for a column of counts."""
+    if non_events:
+        return f"{outcome} (with {non_events} counting those without it)"
     return outcome if event is None else f"{outcome} = {show(event)}"

@@ -93,8 +93,3 @@ def climb(
         position = position + step
         height, gradient, curvature = trial
     return position, height, not directions.size
-
-
-def triangular_factor(matrix: np.ndarray) -> np.ndarray:
-    """R in the QR decomposition."""
-    return np.asarray(np.linalg.qr(matrix, mode="r"))

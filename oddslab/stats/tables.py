@@ -9,6 +9,8 @@ import pandas as pd
 
 from oddslab.stats.cells import count_cells
 from oddslab.stats.estimates import Estimate, critical_value, interval_name, wald, wald_ratio
+from oddslab.stats.meaning import Change, Meaning
+from oddslab.stats.outcomes import describe_event
 from oddslab.stats.table_limits import exact_limits, profile_limits
 
 
@@ -156,11 +158,20 @@ class TwoByTwo:
             note = f"A cell is zero, so the estimate is {'infinite' if estimate else 'zero'}.{fix}"
         elif method == "Wald" and not self.cells.all():
             note = "A cell is zero, so Wald limits are unreliable."
-        comparison = " vs ".join(self.groups)
-        comparison = f"{self.exposure}: {comparison}" if self.exposure else comparison
+        meaning = Meaning("contrast", (Change(self.exposure or "", *self.groups),))
         interval, n = interval_name(level, method), int(self.cells.sum())
         return Estimate(
-            measure, estimate, low, high, p_value, interval, comparison, self.event, n, note
+            measure,
+            estimate,
+            low,
+            high,
+            p_value,
+            interval,
+            meaning.label(),
+            self.event,
+            n,
+            note,
+            meaning,
         )
 
     def _footnote(self) -> str:
@@ -181,6 +192,7 @@ def two_by_two(
     outcome: str,
     trials: str | None = None,
     event: Any = None,
+    counts: bool = False,
     unexposed: Any = None,
 ) -> TwoByTwo:
     """Count a table from a frame of people, or of groups if `trials` names their totals.
@@ -188,9 +200,19 @@ def two_by_two(
     Parameters
     ----------
     exposure, exposed : the column that forms the groups, and its level in the top row.
-    outcome, trials, event : as in `fit`.
+    outcome, trials, event, counts : as in `fit`.
     unexposed : the level to compare with, needed when there are more than two.
     """
-    cells, labels = count_cells(data, exposure, exposed, unexposed, outcome, trials, event, [])
+    cells, _, groups, source = count_cells(
+        data, exposure, exposed, unexposed, outcome, trials, event, counts, []
+    )
     (a, b), (c, d) = cells[0]
-    return TwoByTwo((a, a + b), (c, c + d), **labels)
+    event = describe_event(outcome, source.event)
+    return TwoByTwo(
+        (a, a + b),
+        (c, c + d),
+        exposure=exposure,
+        groups=groups,
+        event=event,
+        dropped=source.dropped,
+    )

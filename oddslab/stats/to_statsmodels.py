@@ -20,6 +20,7 @@ def statsmodels_result(model: "Model") -> Any:
             "A Firth or conditional fit has no statsmodels GLM behind it. Use model.coefficients, "
             "model.covariance and odds_ratios(model)."
         )
+    model.require_complete()
     index = model.data.index
     matrix = pd.DataFrame(model.design_matrix(model.data), index, model.coefficients.index)
     outcome = pd.DataFrame({model.outcome: model.events}, index)

@@ -1,6 +1,14 @@
+import json
+from pathlib import Path
+
 import pytest
 
 import oddslab as ol
+
+
+@pytest.fixture(scope="session")
+def r_paper():
+    return json.loads((Path(__file__).parents[1] / "reference" / "paper.json").read_bytes())
 
 
 @pytest.fixture(scope="session")

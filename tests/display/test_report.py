@@ -57,9 +57,10 @@ def test_crude_keeps_the_adjusted_models_centres_and_interactions(adults):
     joint, alone = (
         smf.logit(f"diabetes ~ {x}", complete).fit(disp=0).params for x in ("sex * a", "b")
     )
+    table = table[table["measure"] == "odds ratio"]
     crude = table["crude_estimate"]
     assert crude.notna().all()
-    assert crude.iloc[1] == pytest.approx(np.exp(joint["sex[T.Female]"]))
+    assert crude.iloc[0] == pytest.approx(np.exp(joint["sex[T.Female]"]))
     assert crude[table["variable"] == "bmi"].item() == pytest.approx(np.exp(alone["b"]))
 
 
@@ -89,9 +90,13 @@ def test_a_zero_one_variable_shows_both_groups(births):
 
 
 def test_rows_outside_the_data_and_ratios_of_ratios_are_pointed_out(beetle_model):
-    notes = ol.report_table(beetle_model).notes
+    notes = ol.report_table(ol.odds_ratios(beetle_model)).notes
     assert "Rows at deposit = 1 lie outside the data." in notes
     assert "Rows marked × are ratios of odds ratios." in notes
+    assert (
+        "Rows at deposit = 9 lie outside the data."
+        in ol.report_table(beetle_model, at={"deposit": 9}).notes
+    )
 
 
 def test_a_spline_has_no_odds_ratio(births):
@@ -146,8 +151,9 @@ def test_crude_limits_are_cluster_robust_too(cluster_model):
     assert reach == pytest.approx(1.959964 * error * np.sqrt(83 / 82), rel=1e-5)
 
 
-def test_a_robust_statsmodels_result_says_why_it_has_no_crude_column(cluster_model):
-    table = ol.report_table(clustered(cluster_model.formula, cluster_model.data))
+def test_a_covariance_that_cannot_be_repeated_says_why_it_has_no_crude_column(cluster_model):
+    unfitted = smf.logit(cluster_model.formula, cluster_model.data)
+    table = ol.report_table(unfitted.fit(disp=0, cov_type="HAC", cov_kwds={"maxlags": 2}))
     assert "crude_estimate" not in table.to_frame()
     assert "Use oddslab.fit with cluster=." in " ".join(table.notes)
 
@@ -174,11 +180,141 @@ def test_options_that_would_be_ignored_are_refused(standardised):
 
 def test_units_name_the_steps_of_their_own_variable(births):
     model = ol.fit("low_birth_weight ~ mother_weight_lb * center(mother_age)", births)
-    table = ol.report_table(model, units={"mother_age": "years"})
-    expected = [
-        f"per 1 unit, at mother_age = {births['mother_age'].mean():.6g}",
-        "per 1 year, at mother_weight_lb = 0",
-        "(per 1 unit) × (per 1 year)",
+    table = ol.report_table(model, at={"mother_weight_lb": 120}, units={"mother_age": "years"})
+    centre = f"mother_age = {births['mother_age'].mean():.6g}"
+    assert [row[0] for row in table.rows] == [
+        *("mother_weight_lb: per 1 unit", "all", centre),
+        *("mother_age: per 1 year", "all", "mother_weight_lb = 120"),
+        *("mother_weight_lb × mother_age", "p for interaction"),
     ]
-    assert [row[0] for row in table.rows[1::2]] == expected
-    assert list(table.to_frame()["comparison"]) == expected
+    assert table.to_frame()["comparison"][3] == "per 1 year, at mother_weight_lb = 120"
+
+
+def cell(estimate, low, high):
+    return f"{estimate:.2f} ({low:.2f} to {high:.2f})"
+
+
+@pytest.mark.parametrize("terms", ["smoker * race", "race + race:smoker", "0 + smoker:race"])
+def test_an_interaction_is_each_stratums_odds_ratio_with_its_counts(births, r_paper, terms):
+    model, r = ol.fit(f"low_birth_weight ~ {terms} + mother_age", births), r_paper["strata"]
+    rows = ol.report_table(model, variables="smoker").rows
+    counts = {
+        "White": "19 / 52 vs 4 / 44",
+        "Black": "6 / 10 vs 5 / 16",
+        "Other": "5 / 12 vs 20 / 55",
+    }
+    assert rows[0] == ["smoker: Yes vs No"]
+    assert [row[:4] for row in rows[1:4]] == [
+        [f"race = {race}", counts[race], cell(*crude), cell(*adjusted)]
+        for race, crude, adjusted in zip(counts, r["crude_by_race"], r["by_race"], strict=True)
+    ]
+    assert rows[5:] == [["p for interaction", "", "", "", f"{r['interaction']:.2f}"]]
+
+
+def test_a_numeric_modifier_is_held_at_its_quartiles(births, r_paper):
+    model, r = ol.fit("low_birth_weight ~ smoker * mother_age + race", births), r_paper["strata"]
+    assert [[row[0], row[1], row[2]] for row in ol.report_table(model, crude=False).rows[1:5]] == [
+        ["all", "30 / 74 vs 29 / 115", ""],
+        *(
+            [f"mother_age = {age}", "", cell(*x)]
+            for age, x in zip(r["quartiles"], r["by_age"], strict=True)
+        ),
+    ]
+
+
+@pytest.mark.parametrize(
+    "modifier",
+    [
+        "mother_age",
+        "log(mother_age)",
+        "sqrt(mother_age)",
+        "I(mother_age - 70)",
+        "bs(mother_age, 4)",
+        "I(mother_weight_lb / mother_age)",
+        "mother_age * mother_weight_lb",
+    ],
+)
+def test_no_default_lies_outside_the_data(births, modifier):
+    table = ol.report_table(ol.fit(f"low_birth_weight ~ smoker * ({modifier})", births))
+    assert "outside" not in " ".join(table.notes)
+    assert not table.to_frame()["comparison"].str.contains(r"= (?:0|1|70)(?:,|$)").any()
+    assert table.to_frame()["estimate"].dropna().between(0.1, 10).all()
+
+
+def test_a_sparse_level_has_its_counts_and_its_reason(births, r_paper):
+    model = ol.fit("low_birth_weight ~ smoker + C(first_trimester_visits)", births)
+    name = "first_trimester_visits"
+    table = ol.report_table(model, overall=True, trend=name, labels={name: "visits"})
+    assert table.rows[2][3] == cell(*r_paper["sparse"]["smoke"])
+    assert table.rows[-3:] == [
+        ["6 vs 0", "0 / 1", "not estimable", "not estimable", ""],
+        ["overall p", "", "", "", f"{r_paper['sparse']['visits'][2]:.2f}"],
+        ["p for trend", "", "", "", f"{r_paper['trend']['visits'][3]:.2f}"],
+    ]
+    assert table.notes[-1] == "Not estimable: The only one with visits = 6 did not have the event."
+
+
+def test_a_variable_with_no_odds_ratio_alone_does_not_stop_the_crude_column(firth_model):
+    rows = ol.report_table(ol.fit(firth_model.formula, firth_model.data)).rows
+    assert rows[2][1:4] == ["13 / 13", "not estimable", "not estimable"]
+    assert rows[4][2].startswith("1.01 (")
+
+
+def test_a_matching_variable_appears_only_as_strata(matched_model):
+    model = matched_model.refit("spontaneous_abortions * I(age > 30)")
+    names = [row[0] for row in ol.report_table(model).rows]
+    assert names[:3] == ["spontaneous_abortions: per 1 unit", "age > 30: False", "age > 30: True"]
+    assert len(names) == 5
+
+
+def test_a_curve_is_tabled_against_a_reference(births, r_paper):
+    name = "mother_weight_lb"
+    model = ol.fit(f"low_birth_weight ~ smoker * ns({name}, 3)", births)
+    at = {name: [100, 150, 200], "smoker": "Yes"}
+    rows = ol.report_table(model, at=at, reference={name: 120}, variables=name).rows
+    assert rows[0] == [f"{name}: 100 vs 120"]
+    assert [row[2] for row in rows[1:6:2]] == [cell(*x) for x in r_paper["strata"]["curve"]]
+
+
+def test_models_stand_side_by_side(birth_model):
+    models = {"Alone": birth_model.refit("smoker"), "Full": birth_model}
+    table = ol.report_table(models, per={"mother_weight_lb": 10}, overall=True)
+    assert table.header == ["", "Events / total", "Alone", "Full"]
+    assert table.rows[2] == ["Yes vs No", "30 / 74", "2.02 (1.08 to 3.78)", "2.89 (1.38 to 6.06)"]
+    assert table.rows[7][:3] == ["overall p", "", ""]
+    assert table.rows[7][3].startswith("p = 0.0")
+    assert "Full: smoker, race and mother_weight_lb." in table.notes
+    assert list(table.to_frame()["model"][:3]) == ["Alone", "Alone", "Full"]
+
+
+def test_models_of_different_people_say_so_and_share_their_strata(adults):
+    halves = [
+        ol.fit("diabetes ~ obese * age", rows) for _, rows in adults.groupby("sex", observed=True)
+    ]
+    table = ol.report_table(halves, variables="obese")
+    assert table.header == ["", "Model 1", "Model 2"]
+    assert all(all(row) for row in table.rows)
+    assert table.rows[-1][1:] == [f"{x.events.sum():,.0f} / {x.n:,}" for x in halves]
+    assert "The models do not all describe the same observations." in table.notes
+
+
+def test_mantel_haenszel_is_laid_out_under_its_strata(births, r_paper):
+    roles = {"exposure": "smoker", "exposed": "Yes", "outcome": "low_birth_weight"}
+    rows = ol.report_table(ol.mantel_haenszel(births, **roles, strata="race")).rows
+    assert [row[2] for row in rows[1:4]] == [cell(*x) for x in r_paper["strata"]["crude_by_race"]]
+    assert rows[4][:3] == ["pooled (Mantel-Haenszel)", "30 / 74 vs 29 / 115", "3.09 (1.49 to 6.39)"]
+    assert rows[5] == ["p for homogeneity", "", "", f"{r_paper['homogeneity']['births'][2]:.2f}"]
+
+
+def test_a_rewritten_label_is_shown_as_written(birth_model):
+    results = ol.odds_ratios(birth_model).loc[[1]].assign(variable="Smoking", comparison="Ever")
+    assert [row[0] for row in ol.report_table(results).rows] == ["Smoking", "Ever"]
+
+
+def test_a_level_that_looks_like_a_label_is_not_parsed():
+    arms = ["a vs b: c", "per 10 units × 2"]
+    data = pd.DataFrame({"arm": arms, "k": [5, 9], "n": 20})
+    table = ol.two_by_two(data, exposure="arm", exposed=arms[1], outcome="k", trials="n")
+    model = ol.fit("k ~ arm", data, trials="n")
+    assert ol.report_table(model, units={"arm": "mg"}).rows[2][0] == f"{arms[1]} vs {arms[0]}"
+    assert ol.interpret(table) == ol.interpret(model)

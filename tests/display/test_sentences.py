@@ -76,18 +76,25 @@ def test_a_sentence_follows_its_row_through_sorting_and_renumbering(birth_model,
     assert ol.interpret(shuffled, 0) == ol.interpret(results, order[0])
 
 
-def test_rows_that_lost_their_meaning_are_refused(birth_model, beetle_model):
+def test_rows_that_lost_their_meaning_are_refused(birth_model):
     results = ol.odds_ratios(birth_model)
-    for changed in (
-        results.assign(comparison="No vs Yes"),
-        pd.concat([results, ol.odds_ratios(beetle_model)]),
-    ):
+    for changed in (results.assign(comparison="No vs Yes"), results.drop(columns="changes")):
         with pytest.raises(ValueError, match="no longer says what it compares"):
             ol.interpret(changed)
 
 
+@pytest.mark.parametrize("kind", ["csv", "parquet", "pickle"])
+def test_rows_keep_their_meaning_when_joined_and_saved(
+    beetle_model, matched_model, standardised, kind, tmp_path
+):
+    parts = [ol.odds_ratios(beetle_model), ol.odds_ratios(matched_model), standardised]
+    getattr(pd.concat(parts, ignore_index=True), f"to_{kind}")(tmp_path / "results")
+    read = getattr(pd, f"read_{kind}")(tmp_path / "results")
+    assert ol.interpret(read) == "\n".join(map(ol.interpret, parts))
+
+
 def test_special_fits_say_how_they_were_made(firth_model, matched_model, cluster_model):
-    assert "are 18.7 times the odds" in ol.interpret(firth_model, 1)
+    assert "are 18.71 times the odds" in ol.interpret(firth_model, 1)
     assert "penalised profile" in ol.interpret(firth_model, 1)
     assert re.search("within matched sets.* are 7.29 times", ol.interpret(matched_model, 0))
     assert "cluster-robust (83 clusters)" in ol.interpret(cluster_model, 0)

@@ -34,9 +34,28 @@ def test_limits_gain_decimals_until_they_differ():
     assert limits(1.00021, 1.00012, 1.00033) == ["1.0002", "1.0001", "1.0003"]
 
 
-def test_a_limit_is_not_rounded_onto_one():
-    assert limits(0.9822, 0.9691, 0.9954) == ["0.98", "0.97", "0.995"]
-    assert limits(0.8823, 0.7785, 0.99989) == ["0.88", "0.78", "0.9999"]
+@pytest.mark.parametrize(
+    ("values", "written"),
+    [
+        ((0.9822, 0.9691, 0.9954), ["0.982", "0.969", "0.995"]),
+        ((0.8823, 0.7785, 0.99989), ["0.8823", "0.7785", "0.9999"]),
+        ((5.758, 1.782, 18.599), ["5.76", "1.78", "18.60"]),
+        ((0.59, 0.059, 5.91), ["0.59", "0.06", "5.91"]),
+        ((0.026, 0.0051, 0.131), ["0.026", "0.005", "0.131"]),
+        ((45.31, 12.04, 170.2), ["45.3", "12.0", "170.2"]),
+        ((2.5, 0, np.inf), ["2.50", "0", "∞"]),
+    ],
+)
+def test_a_cell_has_even_decimals_and_no_limit_is_rounded_onto_one(values, written):
+    assert limits(*values) == written
+
+
+@given(st.floats(-4, 4), st.floats(0.001, 4))
+def test_any_cell_has_even_decimals_and_three_different_numbers(log_ratio, reach):
+    written = limits(*np.exp([log_ratio, log_ratio - reach, log_ratio + reach]))
+    assert len({len(text.partition(".")[2]) for text in written}) == 1
+    estimate, low, high = (float(text.replace(",", "")) for text in written)
+    assert 0 < low < estimate < high
 
 
 def test_p_values_are_never_zero_or_one():

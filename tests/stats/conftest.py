@@ -31,6 +31,12 @@ def r_awkward():
     return _read("awkward.json")
 
 
+@pytest.fixture(scope="session")
+def r_paper():
+    """R's answers for sparse fits, joint tests, strata, curves and robust errors."""
+    return _read("paper.json")
+
+
 @pytest.fixture
 def awkward():
     return pd.read_csv(REFERENCE / "awkward.csv")
@@ -46,6 +52,8 @@ def births():
             "smoke": (data["smoker"] == "Yes").astype(int),
             "age": data["mother_age"],
             "race": data["race"],
+            "weight": data["mother_weight_lb"],
+            "visits": data["first_trimester_visits"],
             "grams": data["birth_weight_g"],
         }
     )

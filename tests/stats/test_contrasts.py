@@ -36,7 +36,7 @@ def test_the_same_person_twice_has_an_odds_ratio_of_one(model, numbers):
         ({"smoker": 1}, {"smoker": 0}, {"smoker": 1}, "cannot also be fixed"),
         ({"smoke": 1}, {"smoke": 0}, None, "Did you mean 'smoker'"),
         ({"smoker": "Yes"}, {"smoker": "No"}, None, "must be a number, but got 'Yes'"),
-        ({"smoker": [0, 1]}, {"smoker": 0}, None, "one value for smoker"),
+        ({"smoker": 0}, {"smoker": [0, 1]}, None, "one value for smoker"),
         ({"group": "d"}, {"group": "a"}, {"dose": 1}, "group is never 'd'"),
         ({"dose": 0}, {"dose": 1}, {"group": "a"}, "no finite value where dose is 0"),
         ({"x": 9}, {"x": 0}, None, "x must stay between"),
@@ -65,7 +65,7 @@ def test_a_row_with_a_gap_has_no_prediction(births):
     estimates = ol.predict(model, births)["estimate"]
     assert estimates[:3].isna().all()
     assert list(estimates[3:]) == approx(list(model.result.fittedvalues))
-    with pytest.raises(ValueError, match="age must be a number"):
+    with pytest.raises(ValueError, match="age is missing"):
         ol.predict(model, births[:3])
 
 

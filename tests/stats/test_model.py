@@ -1,5 +1,8 @@
 """Data and formulas that statsmodels misreads give the right answer here, or a clear refusal."""
 
+import copy
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -82,6 +85,8 @@ def test_an_unclear_outcome_is_refused(births, recode, message):
         ("low ~ smoke + (1 | race)", "cluster="),
         ("low ~ poly(age, 2, raw=TRUE)", r"x \+ I\(x\*\*2\)"),
         ("low ~ pd.qcut(age, 3)", "Make a column first"),
+        ("low ~ 0 + smoke", "no intercept.*one group's odds"),
+        ("low ~ age + I(1 * (age > 25)) - 1", "no intercept"),
         ("low = age", "outcome ~ predictors"),
     ],
 )
@@ -101,6 +106,8 @@ def test_a_misleading_formula_is_refused(births, formula, message):
         ({"reference": {"grams": 1}}, "not a predictor"),
         ({"reference": {"age": 20}}, r"C\(age\)"),
         ({"event": "Yes"}, "low is never 'Yes'"),
+        ({"counts": True}, "needs the column of totals"),
+        ({"counts": "age"}, "trials='age'"),
         ({"trials": "smoke"}, "low is 1 where smoke is only 0"),
     ],
 )
@@ -137,7 +144,7 @@ def test_values_outside_the_bands_are_counted_as_dropped(births):
     births["band"] = pd.cut(births["age"], [14, 20, 40])
     model = ol.fit("low ~ band", births, reference={"band": "(20, 40]"})
     assert "185 used, 4 dropped" in repr(model)
-    assert ol.odds_ratios(model)["comparison"][1] == "(14, 20] vs (20, 40]"
+    assert ol.odds_ratios(model)["comparison"][1] == ">14 to 20 vs >20 to 40"
 
 
 def test_small_integers_do_not_overflow(births):
@@ -203,19 +210,12 @@ def test_counts_give_the_fit_statistics_of_r(births):
     groups = groups.reset_index()
     groups.loc[6] = [1, "White", 0, 0]
     model = ol.fit("k ~ smoke + race", groups, trials="n")
-    assert (model.n, model.dropped, model.df_residual) == (189, 1, 2)
+    assert (model.n, model.dropped, model.df_residual) == (189, 0, 2)
     expected = approx([-11.943, 31.886, 3.157], abs=1e-3)
     assert [model.log_likelihood, model.aic, model.deviance] == expected
     assert [model.result.llf, model.result.aic, model.result.deviance] == expected
     with pytest.raises(ValueError, match="proportion"):
         ol.fit("k ~ smoke", groups.assign(k=groups["k"] / 50), trials="n")
-
-
-def test_a_frequency_table_needs_its_event_named(births):
-    cells = births.value_counts(["low", "smoke"]).reset_index()
-    assert smoking(ol.fit("low ~ smoke", cells, trials="count", event=1)) == approx(SMOKING)
-    with pytest.raises(ValueError, match="add event=1"):
-        ol.fit("low ~ smoke", cells, trials="count")
 
 
 @pytest.mark.parametrize("levels", [{0: "No", 1: "Yes"}, {0: False, 1: True}])
@@ -282,3 +282,36 @@ def test_later_edits_to_the_data_do_not_reach_the_model(births):
     model = ol.fit("low ~ smoke", births)
     births.loc[:, "smoke"] = 0
     assert model.data["smoke"].sum() == 74
+
+
+@pytest.mark.parametrize(
+    ("terms", "options"),
+    [
+        ("smoke * race + center(age) + ns(weight, 3)", {"reference": {"race": "Other"}}),
+        ("smoke + C(visits) + poly(weight, 2)", {"cluster": "age"}),
+        ("smoke + log(weight)", {"method": "firth"}),
+        ("smoke + scale(weight)", {"strata": "age"}),
+    ],
+)
+def test_a_model_survives_pickling_and_copying(births, terms, options):
+    births.loc[:9, "smoke"] = np.nan
+    model = ol.fit(f"low ~ {terms}", births, **options)
+    expected = ol.odds_ratios(model)
+    if "reference" in options:
+        assert model.result.nobs == 179
+    for twin in (pickle.loads(pickle.dumps(model)), copy.deepcopy(model)):
+        pd.testing.assert_frame_equal(ol.odds_ratios(twin), expected)
+        assert twin.design_matrix(model.data) == approx(model.design_matrix(model.data))
+        assert twin.refit("smoke").n == 179
+
+
+def test_a_polars_frame_is_told_how_to_convert(births):
+    frame = type("DataFrame", (), {"__module__": "polars.dataframe.frame", "to_pandas": None})()
+    model = ol.fit("low ~ smoke", births)
+    for use in (
+        lambda: ol.fit("low ~ smoke", frame),
+        lambda: ol.two_by_two(frame, exposure="smoke", exposed=1, outcome="low"),
+        lambda: ol.predict(model, frame),
+    ):
+        with pytest.raises(TypeError, match=r"polars.DataFrame. Convert it with \.to_pandas\(\)"):
+            use()

@@ -76,3 +76,16 @@ def test_two_strata_are_not_mistaken_for_rows(births):
     assert float(pooled) == approx((19 * 40 / 96 + 6 * 11 / 26) / (33 * 4 / 96 + 4 * 5 / 26))
     with pytest.raises(ValueError, match="nothing to pool"):
         ol.mantel_haenszel(two, exposure="smoke", exposed=1, outcome="low", strata="smoke")
+
+
+def test_mantel_haenszel_gives_its_strata_and_their_homogeneity(births, awkward, r_paper):
+    pooled = ol.mantel_haenszel(births, exposure="smoke", exposed=1, outcome="low", strata="race")
+    assert list(pooled.strata["race"]) == ["White", "Black", "Other"]
+    found = pooled.strata[["estimate", "conf_low", "conf_high"]].to_numpy()
+    assert found == approx(np.array(r_paper["strata"]["crude_by_race"]))
+    sparse = ol.mantel_haenszel(awkward, exposure="smoker", exposed=1, outcome="y", strata="site")
+    for name, test in {"births": pooled.homogeneity, "awkward": sparse.homogeneity}.items():
+        assert [test.statistic, test.df, test.p_value] == approx(r_paper["homogeneity"][name])
+    blank = sparse.strata[sparse.strata["estimate"].isna()]
+    assert len(blank) and blank["note"].str.endswith("has an empty cell.").all()
+    assert np.isfinite(sparse.strata["conf_high"].dropna()).all()

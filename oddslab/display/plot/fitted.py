@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
@@ -19,12 +20,13 @@ from oddslab.display.plot.canvas import (
     style,
     text,
 )
-from oddslab.display.wording import Labels, capital, event_of, name_of, settings
+from oddslab.display.wording import Labels, capital, name_of, settings
 from oddslab.stats.adopt import as_model
 from oddslab.stats.columns import show
 from oddslab.stats.contrasts import Profile, predict
 from oddslab.stats.model import Model
 from oddslab.stats.scales import logit, odds
+from oddslab.stats.settings import QUARTILES, quantiles
 
 _SCALES: dict[str, Any] = {"probability": np.asarray, "odds": odds, "logit": logit}
 
@@ -42,6 +44,9 @@ def curves(
     ax: Axes | None = None,
 ) -> Axes:
     """The fitted curve along `x`, with its confidence band, over the observed proportions.
+
+    The points describe the same people as the curve. If it holds a numeric variable at one value,
+    they are adjusted to that value, as in `linearity`.
 
     Parameters
     ----------
@@ -62,10 +67,17 @@ def curves(
         by = others[0]
     held, along = grids.held_values(model, at, [x, by]), sorted(grids.values_of(model, x, at))
     groups = [{by: value} for value in _curve_values(model, by, at)] if by else [{}]
-    fits = [predict(model, {x: along} | held | group, scale, level=level) for group in groups]
-    with_points = not by or grids.is_grouped(model, by)
-    rows = [grids.rows_with(model, held | group) & with_points for group in groups]
-    points = [grids.observed(model, x, chosen, bins) for chosen in rows]
+    people = pd.DataFrame([{x: value} | held | group for group in groups for value in along])
+    fitted = predict(model, people, scale, level=level)
+    fits = [fitted.iloc[start : start + len(along)] for start in range(0, len(people), len(along))]
+    rows = grids.rows_along(model, x) & (not by or grids.is_grouped(model, by))
+    unmatched = [name for name in held if not grids.is_grouped(model, name)]
+    points = [
+        grids.adjusted(model, x, rows & grids.rows_with(model, group), bins, held | group)
+        if unmatched
+        else grids.observed(model, x, rows & grids.rows_with(model, held | group), bins)
+        for group in groups
+    ]
     largest = max((each["total"].max() for each in points if len(each)), default=0)
 
     ax, keys, infinite = axes_or_new(ax), [], False
@@ -82,18 +94,20 @@ def curves(
         heights.append(y[np.isfinite(y)])
     if scale == "odds":
         # The band's upper edge can dwarf the curve itself.
-        top = min(ax.get_ylim()[1], 1.5 * np.concatenate(heights).max())
+        top = min(ax.get_ylim()[1], 1.5 * np.nanmax(np.concatenate(heights)))
         ax.set_ylim(-0.03 * top, top)
     if by:
         legend(ax, keys, [show(group[by]) for group in groups], name_of(by, labels))
-    event = event_of(model.outcome, model.event, labels)
-    ax.set_ylabel(text(f"{capital(fits[0]['measure'][0])} of {event}", 36))
+    event = grids.event_name(model, labels)
+    ax.set_ylabel(text(f"{capital(fitted['measure'][0])} of {event}", 36))
+    whom = ", adjusted to those values" if unmatched else " in that group" * bool(held)
     label_x(
         ax,
         name_of(x, labels),
         f"Fitted at {settings(held, labels)}." if held else "",
-        f"Band: {fits[0]['interval'][0]}.",
-        f"Points: observed{_among(model, held, labels)}." if largest else "",
+        f"Band: {fitted['interval'][0]}.",
+        f"Points: observed{whom}." if largest else "",
+        "A curve that the data cannot give is left out." * bool(fitted["estimate"].isna().any()),
         "Triangles: all or none had the event." * infinite,
     )
     return ax
@@ -102,9 +116,7 @@ def curves(
 def _curve_values(model: Model, by: str, at: Profile) -> list[Any]:
     if grids.is_grouped(model, by) or by in at:
         return grids.values_of(model, by, at)
-    column = model.design.values[by].to_numpy()
-    quartiles = np.quantile(column, [0.25, 0.5, 0.75], weights=model.totals, method="inverted_cdf")
-    return list(dict.fromkeys(float(f"{value:.4g}") for value in quartiles))
+    return quantiles(model, by, QUARTILES)
 
 
 def _among(model: Model, held: Profile, labels: Labels) -> str:
@@ -173,7 +185,7 @@ def contours(
     label_x(
         ax,
         name_of(x, labels),
-        f"Lines: fitted probability of {event_of(model.outcome, model.event, labels)}{where_held}.",
+        f"Lines: fitted probability of {grids.event_name(model, labels)}{where_held}.",
         f"Points: observed{_among(model, held, labels)}." if held and rows.any() else "",
     )
     return ax

@@ -6,16 +6,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
+from scipy import special
+from scipy.optimize import brentq
 
+from oddslab.display.wording import Labels, event_of
 from oddslab.stats.columns import require_variable, suggestion
 from oddslab.stats.contrasts import Profile, read_profile
 from oddslab.stats.model import Model
 
 
+def event_name(model: Model, labels: Labels) -> str:
+    return event_of(model.outcome, model.event, labels, model.options.non_events)
+
+
 def is_grouped(model: Model, name: str) -> bool:
     """Whether a variable holds groups: labels, or just 0 and 1."""
     require_variable(name, model.variables)
-    return name in model.levels or set(model.design.values[name].unique()) == {0, 1}
+    return name in model.levels or set(model.design.values[name].dropna().unique()) == {0, 1}
 
 
 def numeric_variable(model: Model, name: str | None, besides: Collection[Any] = ()) -> str:
@@ -60,6 +67,11 @@ def rows_with(model: Model, values: Mapping[str, Any]) -> np.ndarray:
     return chosen
 
 
+def rows_along(model: Model, name: str) -> np.ndarray:
+    """Which of the fitted rows have a value of a variable: its formula may have filled some in."""
+    return model.design.values[name].notna().to_numpy()
+
+
 def bands(x: np.ndarray, totals: np.ndarray, count: int) -> np.ndarray:
     """Number the rows by band of `x`: at most `count`, of about equally many people."""
     if not isinstance(count, int | np.integer) or count < 2:
@@ -81,3 +93,46 @@ def observed(model: Model, name: str, rows: np.ndarray, count: int) -> pd.DataFr
     return pd.DataFrame(
         {"x": np.bincount(band, x * totals) / people, "total": people, "risk": risks}
     )
+
+
+def adjusted(model: Model, name: str, rows: np.ndarray, count: int, at: Profile) -> pd.DataFrame:
+    """`observed`, with the risk that each band's people would have had at the values in `at`.
+
+    They keep their own value of the variable, and the band keeps its misfit: the shift in log-odds
+    that would make the model expect the events that it had.
+    """
+    fitted = model.log_odds(model.design_matrix(model.design.values))
+    rows = rows & ~np.isnan(fitted)
+    x, totals, events = (
+        model.design.values[name].to_numpy()[rows],
+        model.totals[rows],
+        model.events[rows],
+    )
+    seen, band = observed(model, name, rows, count), bands(x, totals, count)
+    if not rows.any():
+        return seen
+    moved = model.log_odds(
+        model.design_matrix({k: [v] * len(x) for k, v in at.items()} | {name: x})
+    )
+    shifts = np.array(
+        [
+            shift(fitted[rows][band == i], events[band == i], totals[band == i])[0]
+            for i in seen.index
+        ]
+    )
+    risks = np.bincount(band, totals * special.expit(moved + shifts[band])) / seen["total"]
+    return seen.assign(risk=risks.clip(0, 1))
+
+
+def shift(log_odds: np.ndarray, events: np.ndarray, totals: np.ndarray) -> tuple[float, float]:
+    """What to add to the log-odds to expect the events seen, with its standard error."""
+    target = special.logit(events.sum() / totals.sum())
+    if np.isinf(target):
+        return target, np.nan
+    found = brentq(
+        lambda by: totals @ special.expit(log_odds + by) - events.sum(),
+        target - log_odds.max() - 1,
+        target - log_odds.min() + 1,
+    )
+    risks = special.expit(log_odds + found)
+    return found, 1 / np.sqrt(totals @ (risks * (1 - risks)))

@@ -4,15 +4,13 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from scipy import special
-from scipy.optimize import brentq
 
 from oddslab.display.palette import BLUE, VERMILION
 from oddslab.display.plot import grids
 from oddslab.display.plot.canvas import axes_or_new, label_x, legend, mark_infinite, text
-from oddslab.display.wording import Labels, event_of, name_of, settings
+from oddslab.display.wording import Labels, name_of, settings
 from oddslab.stats.adopt import as_model
-from oddslab.stats.contrasts import predict
+from oddslab.stats.contrasts import predict, require_risks
 from oddslab.stats.estimates import critical_value
 
 
@@ -38,15 +36,18 @@ def linearity(
     labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
     """
     model = as_model(model)
+    require_risks(model)
     x = grids.numeric_variable(model, x)
     held, along = grids.held_values(model, {}, [x]), grids.values_of(model, x, {})
-    band = grids.bands(model.design.values[x].to_numpy(), model.totals, bins)
-    centres = grids.observed(model, x, grids.rows_with(model, {}), bins)["x"].to_numpy()
+    fitted = model.log_odds(model.design_matrix(model.design.values))
+    rows = grids.rows_along(model, x) & ~np.isnan(fitted)
+    fitted, events, totals = fitted[rows], model.events[rows], model.totals[rows]
+    band = grids.bands(model.design.values[x].to_numpy()[rows], totals, bins)
+    centres = grids.observed(model, x, rows, bins)["x"].to_numpy()
     line, on_line = (predict(model, {x: at} | held, "logit")["estimate"] for at in (along, centres))
-    fitted = model.design_matrix(model.design.values) @ model.coefficients.to_numpy()
     shifts, errors = np.transpose(
         [
-            _shift(fitted[band == each], model.events[band == each], model.totals[band == each])
+            grids.shift(fitted[band == each], events[band == each], totals[band == each])
             for each in range(len(centres))
         ]
     )
@@ -59,7 +60,7 @@ def linearity(
     points = ax.errorbar(centres[finite], heights[finite], reach, fmt="o", color=VERMILION)
     infinite = mark_infinite(ax, centres, heights, VERMILION)
     legend(ax, [curve, points], ["Model", "Data, in bands"])
-    ax.set_ylabel(text(f"Log-odds of {event_of(model.outcome, model.event, labels)}", 36))
+    ax.set_ylabel(text(f"Log-odds of {grids.event_name(model, labels)}", 36))
     label_x(
         ax,
         name_of(x, labels),
@@ -68,17 +69,3 @@ def linearity(
         "Triangles: all or none had the event." * infinite,
     )
     return ax
-
-
-def _shift(log_odds: np.ndarray, events: np.ndarray, totals: np.ndarray) -> tuple[float, float]:
-    """What to add to the log-odds to expect the events seen, with its standard error."""
-    target = special.logit(events.sum() / totals.sum())
-    if np.isinf(target):
-        return target, np.nan
-    shift = brentq(
-        lambda by: totals @ special.expit(log_odds + by) - events.sum(),
-        target - log_odds.max() - 1,
-        target - log_odds.min() + 1,
-    )
-    risks = special.expit(log_odds + shift)
-    return shift, 1 / np.sqrt(totals @ (risks * (1 - risks)))

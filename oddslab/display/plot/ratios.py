@@ -1,6 +1,7 @@
 """How an odds ratio varies with a modifier, and what it does to each baseline risk."""
 
 from collections.abc import Mapping
+from itertools import compress
 from numbers import Real
 from typing import Any
 
@@ -10,6 +11,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 from pandas.api.types import is_list_like
 
+from oddslab.display.layout import row_name
 from oddslab.display.palette import BLUE, GREY
 from oddslab.display.plot import grids
 from oddslab.display.plot.canvas import (
@@ -22,12 +24,15 @@ from oddslab.display.plot.canvas import (
     style,
     text,
 )
-from oddslab.display.results import as_results, is_result, row_names
-from oddslab.display.wording import Labels, event_of, name_of, names_of, number, settings
+from oddslab.display.results import as_results, is_result
+from oddslab.display.wording import Labels, name_of, names_of, number, settings
 from oddslab.stats.adopt import as_model
 from oddslab.stats.columns import show
-from oddslab.stats.contrasts import Profile, contrast
+from oddslab.stats.contrasts import Profile, contrast, read_contrasts
+from oddslab.stats.model import Model
+from oddslab.stats.odds_ratios import odds_ratios
 from oddslab.stats.scales import risk_from_odds_ratio
+from oddslab.stats.settings import quantiles
 
 
 def odds_ratio_by(
@@ -56,6 +61,10 @@ def odds_ratio_by(
     values = grids.values_of(model, by, at, 50)
     values = values if grids.is_grouped(model, by) else sorted(values)
     fixed = {name: x for name, x in grids.held_values(model, at, [by]).items() if name in at}
+    exists = model.solution.exists(read_contrasts(model, a, b, {by: values} | fixed)[0])
+    lost = [show(value) for value, known in zip(values, exists, strict=True) if not known]
+    # With no estimate at all, contrast() says why.
+    values = list(compress(values, exists)) or values
     ratios = contrast(model, a, b, {by: values} | fixed, ci=ci, level=level)
     estimate, low, high = (ratios[name] for name in ("estimate", "conf_low", "conf_high"))
     ends = ratio_range(estimate, [low, high])
@@ -76,19 +85,85 @@ def odds_ratio_by(
     else:
         ax.plot(values, estimate, color=BLUE)
         ax.fill_between(values, low.clip(*ends), high.clip(*ends), color=BLUE, alpha=0.15, lw=0)
-    event = event_of(model.outcome, model.event, labels)
-    ax.set_ylabel(text(f"Odds ratio for {event}\n(log scale)", 36))
-    held = ratios.attrs["details"][0]["held"]
+    compared = f"Compares {settings(a, labels)} with {settings(b, labels)}"
+    held = [name for name in model.variables if name not in (*a, by, *fixed)]
+    _explain(ax, model, ratios, by, compared, fixed, held, labels, lost)
+    return ax
+
+
+def odds_ratio_curve(
+    model: Any,
+    x: str | None = None,
+    reference: float | None = None,
+    *,
+    at: Profile | None = None,
+    labels: Labels = None,
+    ci: str | None = None,
+    level: float = 0.95,
+    ax: Axes | None = None,
+) -> Axes:
+    """The odds ratio for each value of `x` against a reference value, on a log axis.
+
+    Parameters
+    ----------
+    model, ci, level : as in `contrast`.
+    x : a numeric variable. It can be left out if the model has only one.
+    reference : the value whose odds ratio is 1. The default is the median.
+    at : values of other variables that the odds ratio depends on. A list for `x` chooses the
+        values drawn.
+    labels : words for the outcome and the variables, as ``{"age": "Age (years)"}``.
+    """
+    model, at = as_model(model), at or {}
+    x = grids.numeric_variable(model, x)
+    reference = quantiles(model, x, [0.5])[0] if reference is None else reference
+    along = sorted({*grids.values_of(model, x, at, 80), *grids.values_of(model, x, {x: reference})})
+    fixed = {name: value for name, value in grids.held_values(model, at, [x]).items() if name in at}
+    ratios = contrast(model, {x: along}, {x: reference}, fixed, ci=ci, level=level)
+    ends = ratio_range(ratios["estimate"], ratios[["conf_low", "conf_high"]])
+    low, high = (ratios[name].clip(*ends) for name in ("conf_low", "conf_high"))
+
+    ax = axes_or_new(ax)
+    ratio_axis(ax, "y", *ends)
+    ax.axhline(1, color=GREY, linestyle="--", linewidth=1)
+    ax.plot(along, ratios["estimate"], color=BLUE)
+    ax.fill_between(along, low, high, color=BLUE, alpha=0.15, lw=0)
+    ax.plot(reference, 1, "o", color=GREY, markerfacecolor="white")
+    rug = [
+        each
+        for each in quantiles(model, x, np.linspace(0, 1, 101))
+        if along[0] <= each <= along[-1]
+    ]
+    ax.plot(rug, np.zeros(len(rug)), "|", color=GREY, transform=ax.get_xaxis_transform(), ms=10)
+    compared = f"Ticks: percentiles. Compares each value with {settings({x: reference}, labels)}"
+    held = [name for name in model.variables if name not in (x, *fixed)]
+    _explain(ax, model, ratios, x, compared, fixed, held, labels, [])
+    return ax
+
+
+def _explain(
+    ax: Axes,
+    model: Model,
+    ratios: pd.DataFrame,
+    along: str,
+    compared: str,
+    fixed: Profile,
+    held: list[str],
+    labels: Labels,
+    lost: list[str],
+) -> None:
+    bottom, top = ax.get_ylim()
+    ax.set_ylabel(text(f"Odds ratio for {grids.event_name(model, labels)}\n(log scale)", 36))
     label_x(
         ax,
-        name_of(by, labels),
-        f"Compares {settings(a, labels)} with {settings(b, labels)}"
+        name_of(along, labels),
+        compared
         + (f", at {settings(fixed, labels)}" if fixed else "")
         + (f", holding {names_of(held, labels)} constant." if held else "."),
         f"Confidence intervals: {ratios['interval'][0]}.",
-        "Some run beyond the axis." * bool(low.min() < ends[0] or high.max() > ends[1]),
+        "Some run beyond the axis."
+        * bool(ratios["conf_low"].min() < bottom or ratios["conf_high"].max() > top),
+        f"The data give no estimate at {', '.join(lost)}." if lost else "",
     )
-    return ax
 
 
 def risk_by_baseline(
@@ -154,10 +229,10 @@ def _named_ratios(given: Any, labels: Labels) -> list[tuple[str, list[float]]]:
     elif is_list_like(given) and not is_result(given):
         ratios = [("", [float(value)]) for value in given]
     else:
-        frame = as_results(given)
-        frame = frame[frame["measure"].str.endswith("odds ratio")]
+        frame = as_results(given) if is_result(given) else odds_ratios(given)
+        frame = frame[frame["measure"].str.endswith("odds ratio") & frame["estimate"].notna()]
         numbers = frame[["estimate", "conf_low", "conf_high"]].to_numpy().clip(1e-300, 1e300)
-        names = [", ".join(filter(None, name)) for name in row_names(frame, labels)]
+        names = [", ".join(filter(None, row_name(x, labels))) for x in frame.to_dict("records")]
         ratios = list(zip(names, numbers.tolist(), strict=True))
     if not ratios:
         raise ValueError("There is no odds ratio to draw. Give one, as in risk_by_baseline(2).")

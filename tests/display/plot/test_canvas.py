@@ -19,6 +19,7 @@ ARGUMENTS = {
     "forest": (),
     "curves": ("pulsatility_index", "neovascularization"),
     "odds_ratio_by": (*PRESENT, "pulsatility_index"),
+    "odds_ratio_curve": ("pulsatility_index",),
     "contours": (),
     "risk_by_baseline": (0.2,),
     "linearity": ("pulsatility_index",),

@@ -69,3 +69,26 @@ def test_contours_explain_what_they_cannot_draw(birth_model, firth_model):
 def test_a_conditional_model_has_no_risks_to_draw(matched_model):
     with pytest.raises(ValueError, match="odds ratios but no risks"):
         ol.plot.contours(matched_model)
+
+
+def test_points_follow_a_right_curve_despite_a_strong_covariate():
+    x, z = (each.ravel() for each in np.meshgrid(np.arange(-3.0, 4), np.arange(-2.0, 3)))
+    data = pd.DataFrame({"x": x, "z": z + x, "n": 10**6})
+    data["k"] = (10**6 * special.expit(0.5 * data["x"] - 2 * data["z"])).round()
+    ax = ol.plot.curves(ol.fit("k ~ x + z", data, trials="n"), "x", at={"z": 1})
+    across, up = ax.collections[1].get_offsets().T
+    assert np.asarray(up) == pytest.approx(special.expit(0.5 * across - 2), abs=1e-4)
+    assert "adjusted to those values" in " ".join(ax.texts[0].get_text().split())
+
+    data["k"] = (10**6 * special.expit(0.5 * data["x"] - 2 * data["z"] + (x == 0))).round()
+    ax = ol.plot.curves(ol.fit("k ~ x + z", data, trials="n"), "x", at={"z": 1})
+    across, up = ax.collections[1].get_offsets().T
+    misfit = special.logit(up) - special.logit(np.interp(across, *ax.lines[0].get_data()))
+    assert misfit[3] - misfit[2] == pytest.approx(1, abs=0.15)
+
+
+def test_a_group_with_no_estimate_has_no_curve(births):
+    model = ol.fit("low_birth_weight ~ mother_age + C(first_trimester_visits)", births)
+    drawn = [np.isfinite(line.get_ydata()).all() for line in ol.plot.curves(model).lines]
+    assert drawn == [True] * 5 + [False]
+    assert len(ol.plot.linearity(model).lines[0].get_xdata())

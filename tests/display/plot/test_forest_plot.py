@@ -81,8 +81,20 @@ def test_crude_needs_something_to_adjust_for(beetle_model):
         ol.plot.forest(beetle_model, crude=True)
 
 
-def test_units_and_values_outside_the_data_are_shown(births):
-    model = ol.fit("low_birth_weight ~ smoker * mother_age", births)
+def test_an_interaction_is_drawn_by_stratum_within_the_data(births, r_paper):
+    model = ol.fit("low_birth_weight ~ smoker * mother_age + race", births)
     ax = ol.plot.forest(model, {"mother_age": 5}, units={"mother_age": "years"})
-    assert "per 5 years, at smoker = No" in names(ax)
+    assert list(names(ax))[:5] == [
+        "smoker: Yes vs No",
+        *(f"mother_age = {age}" for age in r_paper["strata"]["quartiles"]),
+        "mother_age: per 5 years",
+    ]
+    assert marks(ax, "o")[:3, 0] == pytest.approx([x[0] for x in r_paper["strata"]["by_age"]])
+    ax = ol.plot.forest(model, at={"mother_age": 0})
     assert "mother_age = 0 lie outside the data" in " ".join(ax.texts[0].get_text().split())
+
+
+def test_a_sparse_level_has_no_mark(births):
+    ax = ol.plot.forest(ol.fit("low_birth_weight ~ C(first_trimester_visits)", births))
+    assert names(ax)["6 vs 0"] not in marks(ax, "o")[:, 1]
+    assert ax.child_axes[0].get_yticklabels()[-1].get_text() == "not estimable"

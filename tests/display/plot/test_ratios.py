@@ -48,3 +48,21 @@ def test_a_coefficient_or_a_percentage_is_refused():
         ol.plot.risk_by_baseline(-0.7)
     with pytest.raises(ValueError, match="divide by 100"):
         ol.plot.risk_by_baseline(2, 10)
+
+
+def test_a_curve_is_drawn_against_its_reference(births, r_paper):
+    model = ol.fit("low_birth_weight ~ smoker * ns(mother_weight_lb, 3)", births)
+    at = {"smoker": "Yes", "mother_weight_lb": [100, 150, 200]}
+    weights, ratios = ol.plot.odds_ratio_curve(model, reference=120, at=at).lines[1].get_data()
+    first, *others = (each[0] for each in r_paper["strata"]["curve"])
+    assert list(weights) == [100, 120, 150, 200]
+    assert list(ratios) == pytest.approx([first, 1, *others])
+
+
+def test_a_stratum_with_no_estimate_is_named_and_left_out(births):
+    model = ol.fit(
+        "low_birth_weight ~ smoker * race", births.query("race != 'Black' or smoker == 'No'")
+    )
+    ax = ol.plot.odds_ratio_by(model, {"smoker": "Yes"}, {"smoker": "No"}, "race")
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["White", "Other"]
+    assert "no estimate at Black" in " ".join(ax.texts[0].get_text().split())
