@@ -265,6 +265,23 @@ def award(
     print(f"Students given {marks:g}: {count}. {_AGAIN}")
 
 
+@_for_instructors
+def totals(
+    roster: Annotated[
+        Path | None,
+        typer.Option(help="The gradebook export to fill in. By default, the last given."),
+    ] = None,
+    zero_missing: Annotated[
+        bool, typer.Option("--zero-missing", help="Give 0 for homework that wasn't handed in.")
+    ] = False,
+) -> None:
+    """Put every homework's marks in one sheet and one import file, and list what is unsettled."""
+    from oddslab.grading.course import find_course
+    from oddslab.grading.reports.totals import write_totals
+
+    print(write_totals(find_course(), roster, zero_missing=zero_missing))
+
+
 @app.command(rich_help_panel="For contributors")
 def build(
     numbers: Annotated[list[int] | None, typer.Argument(help="Only these lessons.")] = None,

@@ -166,7 +166,7 @@ def _save_failure(grader: Grader, work: Submission, error: Exception) -> None:
 def _roster_warnings(roster: Roster | None, students: Sequence[Student]) -> list[str]:
     if roster is None:
         return []
-    rows = {student.roster_row for student in students if student.work}
+    rows = {student.roster_row for student in students if student.work and not student.doubts}
     nobody = (
         f"No submission matches anyone in {roster.filename}. Check that it is this class's "
         "roster, with its headings in English. A Moodle worksheet must be this assignment's."

@@ -121,7 +121,7 @@ class Tally:
         if least != most:
             holds.append(
                 "The LMS doesn't say exactly how late this was, and the penalty depends on it. "
-                f"To say: {command('late', self.homework, student.id)} LENGTH"
+                f"Run `{command('late', self.homework, student.id)} LENGTH`, such as 26h."
             )
         elsewhere = [text for name, text in entry.comments.items() if name not in self.items]
         return StudentResult(
@@ -129,7 +129,7 @@ class Tally:
             max_score,
             questions,
             holds=tuple(holds),
-            notes=(*grading.notes, *notes, *student.notes),
+            notes=(*grading.notes, *student.notes, *notes),
             student_notes=(*grading.student_notes, *filter(None, elsewhere)),
             penalty=min(least, earned) if least == most and earned > 0 else 0.0,
         )
@@ -184,10 +184,11 @@ class Tally:
         doubtful = [q for q in questions if q.marks is None and q.answer.doubt]
         holds += map(_answer_hold, doubtful)
         if holds:
-            accept = command("accept", self.homework, student.id)
             if any(q.answer.doubt and q.answer.doubt.saved_credit for q in doubtful):
-                notes.append(f"To give the marks for the saved answers: {accept} --saved")
-            notes.append(f"To let it stand: {accept}")
+                notes.append(
+                    "To give the marks for the saved answers, add --saved to this command."
+                )
+            notes.append(f"To let it stand: {command('accept', self.homework, student.id)}")
         return holds, notes
 
     def _with_lateness(
