@@ -90,7 +90,7 @@ def _task_cells(task: Task) -> list[NotebookNode]:
     prompt = new_markdown_cell(handout.prompt_source(task.number, points, task.prompt))
     cells = [_for_nbgrader(prompt, handout.PROMPT_PREFIX + name)]
     if isinstance(question, Written):
-        answer = new_markdown_cell(task.source)
+        answer = (new_code_cell if task.is_code else new_markdown_cell)(task.source)
         return [*cells, _for_nbgrader(answer, name, solution=True, points=points)]
     cells.append(
         _for_nbgrader(new_code_cell(task.source, metadata=task.metadata), name, solution=True)

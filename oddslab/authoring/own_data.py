@@ -46,7 +46,7 @@ def tidy_files(key: Key, data: Path, source: Path, ours: Mapping[str, str]) -> d
                 '{"name": ask.Sample("file.csv", ["column"], rows=500)}.'
             )
         if str(sample.dataset).lower().endswith(".csv"):
-            wanted[sample.dataset] += [*sample.columns, *sample.where]
+            wanted[sample.dataset] += sample.columns_needed
             groups[sample.dataset] += sample.groups
         elif sample.dataset not in catalogue():
             raise CourseError(

@@ -63,5 +63,5 @@ def _blank_faults(grader: Grader, handout: NotebookNode, runner: Runner) -> list
     return errors[:1] + [
         f"{name}: the untouched handout already has an answer to this."
         for name, answer in grader.judge(repaired, outputs).answers.items()
-        if answer.credit != 0 or answer.text
+        if (answer.credit != 0 or answer.text) and not grader.current.is_code_to_mark(name)
     ]

@@ -58,6 +58,7 @@ def release(course: Course, homework: str, *, proved: bool = True) -> None:
         if not target.exists() or _read(target).cells != new.source.cells:
             write_whole(target, new.path.read_bytes())
         write_whole(course.last_built(homework), nbformat.writes(new.built).encode())
+        write_whole(course.last_master(homework), course.master(homework).read_bytes())
         earlier = load_editions(course, homework)[-1:]
         _generate_assignment(course, homework)
         # What went out last time, and is no longer needed. The instructor's own files stay.

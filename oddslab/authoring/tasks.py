@@ -34,6 +34,7 @@ class Task:
     prompt: str
     source: str
     metadata: dict[str, object]
+    is_code: bool
 
 
 def read_parts(master: Path, questions: Questions) -> Iterator[NotebookNode | Task]:
@@ -56,7 +57,8 @@ def read_parts(master: Path, questions: Questions) -> Iterator[NotebookNode | Ta
             question = questions.get(name)
             prompt = f"{prompt.strip()}\n\n{options_text(question)}".strip()
             source = _task_source(master, name, cell, question)
-            yield Task(names.index(name) + 1, name, question, prompt, source, _metadata(cell))
+            number, is_code = names.index(name) + 1, cell.cell_type == "code"
+            yield Task(number, name, question, prompt, source, _metadata(cell), is_code)
             prompt = None
         elif "BEGIN SOLUTION" in cell.source:
             raise BrokenMasterError(f'{master}: mark this cell with task="…":\n{cell.source}')
@@ -90,10 +92,10 @@ def _unpaired(master: Path, prompt: str | None, name: str | None = None) -> Brok
 def _task_source(
     master: Path, name: str, cell: NotebookNode, question: Question | Written | None
 ) -> str:
-    if isinstance(question, Written) != (cell.cell_type == "markdown"):
+    if cell.cell_type == "markdown" and not isinstance(question, Written):
         raise BrokenMasterError(
-            f"{master}, task {name!r}: a written answer needs both a Markdown cell here "
-            "and ask.Written(...) in the key. Any other task needs a code cell."
+            f"{master}, task {name!r}: a Markdown cell is a written answer, which needs "
+            "ask.Written(...) in the key. Any other task needs a code cell."
         )
     try:
         starter, solution = split_solution(cell.source.strip())

@@ -85,6 +85,10 @@ class Course:
         """The source notebook as the master last gave it, without any edits to it since."""
         return self.records(homework) / "built.ipynb"
 
+    def last_master(self, homework: str) -> Path:
+        """A copy of the master from which that was built."""
+        return self.records(homework) / "built.md"
+
     def handout(self, homework: str) -> Path:
         return self.root / "release" / homework / f"{homework}.ipynb"
 

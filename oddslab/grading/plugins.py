@@ -58,6 +58,12 @@ class SaveHandout(NbGraderPreprocessor):
         source, key = course.source(homework), load_key(course.key(homework))
         questions = require_agreement(homework, key, Edition(0, nb.cells, source.parent))
         require_no_leak(nb, source, questions)
+        built = course.last_master(homework)
+        if built.exists() and built.read_bytes() != course.master(homework).read_bytes():
+            self.log.warning(
+                f"This handout does NOT have your edits to masters/{homework}.md, since nbgrader "
+                f"reads only source/. To bring them in, run `oddslab release {homework}`."
+            )
         with open_book(course, homework) as book:
             book.set_cells(keep_edition(course, homework, nb.cells, files_beside(source)))
         return nb, resources

@@ -75,6 +75,9 @@ def _update_configuration(course: Course) -> None:
 
 
 def _upgrade_homework(course: Course, homework: str) -> None:
+    master, built = course.master(homework), course.last_built(homework)
+    is_edited = built.exists() and master.stat().st_mtime > built.stat().st_mtime
+    write_whole(course.last_master(homework), b"" if is_edited else master.read_bytes())
     graded = _write_record(course, homework)
     for path in course.records(homework).glob("students/*.json"):
         grading = _grading(_read(path), graded.get(path.stem, ""))

@@ -68,10 +68,7 @@ class Key:
 
 
 def _whole_file(sample: Sample, folder: Path, complete: bool) -> pd.DataFrame:
-    data = _read(sample.dataset, folder, sample.groups)
-    for column, values in sample.where.items():
-        data = data[data[column].isin(values)]
-    data = data[list(sample.columns)]
+    data = sample.eligible(_read(sample.dataset, folder, sample.groups))
     return (data.dropna() if complete else data).reset_index(drop=True)
 
 

@@ -3,7 +3,9 @@
 Handouts in students' hands depend on every detail of the draw, so it must never change.
 """
 
+import ast
 import hashlib
+import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -14,20 +16,23 @@ import pandas as pd
 
 from oddslab.stats.datasets import load
 
+_QUOTED_NAME = re.compile(r"`([^`]*)`")  # How pandas names a column with a space in it.
+
 
 @dataclass(frozen=True)
 class Sample:
     """`rows` rows that are complete on `columns`, from a bundled dataset or a CSV file.
 
-    `where` maps a column to the values to keep. If `sets` names one of `columns`, the rows that
-    share a value of it are drawn together, and `rows` counts those sets. The `groups` of a CSV are
-    columns of labels, even where some look like numbers, as in 0, 1, 2 and 3+.
+    `where` is a condition such as "age > 0", or maps a column to the values to keep. If `sets`
+    names one of `columns`, the rows that share a value of it are drawn together, and `rows` counts
+    those sets. The `groups` of a CSV are columns of labels, even where some look like numbers, as
+    in 0, 1, 2 and 3+.
     """
 
     dataset: str
     columns: Sequence[str]
     rows: int
-    where: Mapping[str, Sequence[object]] = field(default_factory=dict)
+    where: str | Mapping[str, Sequence[object]] = field(default_factory=dict)
     sets: str = ""
     groups: Sequence[str] = ()
 
@@ -35,6 +40,35 @@ class Sample:
     def settings(self) -> dict[str, object]:
         """The fields that are set, as a handout carries them."""
         return {name: value for name, value in asdict(self).items() if value}
+
+    @property
+    def columns_needed(self) -> list[str]:
+        """Its own columns, and those that `where` names."""
+        if not isinstance(self.where, str):
+            return [*self.columns, *self.where]
+        try:
+            tree = ast.parse(_QUOTED_NAME.sub("0", self.where).strip(), mode="eval")
+        except SyntaxError:
+            raise ValueError(f'where={self.where!r} is no condition, such as "age > 0".') from None
+        names = [node.id for node in ast.walk(tree) if isinstance(node, ast.Name)]
+        return [*self.columns, *names, *_QUOTED_NAME.findall(self.where)]
+
+    def eligible(self, data: pd.DataFrame) -> pd.DataFrame:
+        """The rows that meet `where`, in their order, with only this sample's columns."""
+        if unknown := [name for name in self.columns_needed if name not in data]:
+            raise ValueError(f"{self.dataset} has no column {unknown[0]!r}. It has {list(data)}.")
+        if isinstance(self.where, str):
+            # A missing value meets no condition, not even "age != 0".
+            known = data.dropna(subset=self.columns_needed[len(self.columns) :])
+            return known.query(self.where, engine="python")[list(self.columns)]
+        for column, values in self.where.items():
+            if isinstance(values, str):
+                raise ValueError(
+                    f"Give `where` a list of values for {column!r}, or one condition in quotes, "
+                    'as in where="age > 0".'
+                )
+            data = data[data[column].isin(values)]
+        return data[list(self.columns)]
 
 
 def normalise_id(student_id: object) -> str:
@@ -71,14 +105,10 @@ def _read(dataset: str, folder: Path, groups: Sequence[str]) -> pd.DataFrame:
 
 def _draw(sample: Sample, token: str, folder: Path) -> pd.DataFrame:
     data = _read(sample.dataset, folder, sample.groups)
-    if unknown := [name for name in (*sample.columns, *sample.where) if name not in data]:
-        raise ValueError(f"{sample.dataset} has no column {unknown[0]!r}. It has {list(data)}.")
     # A hash, unlike a random generator, is the same on every platform and library version.
     digest = hashlib.shake_256(token.encode(errors="replace")).digest(8 * len(data))
-    data = data.iloc[np.argsort(np.frombuffer(digest, dtype=">u8"), kind="stable")]
-    for column, values in sample.where.items():
-        data = data[data[column].isin(values)]
-    data = data[list(sample.columns)].dropna()
+    data = sample.eligible(data.reset_index(drop=True)).dropna()
+    data = data.iloc[np.argsort(np.frombuffer(digest, dtype=">u8")[data.index], kind="stable")]
     if sample.sets:
         data = _whole_sets(data, sample)
     elif len(data) < sample.rows:

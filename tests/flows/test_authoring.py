@@ -145,3 +145,21 @@ def test_outside_a_course_only_check_works(tmp_path):
 def test_a_fault_in_the_settings_is_named(teacher, old, new, message):
     teacher.edit("course.toml", old, new)
     assert message in teacher.cli("release", "quiz").output
+
+
+def test_a_plot_can_carry_marks_and_a_sample_can_have_a_condition(teacher):
+    plot = "import matplotlib.pyplot as plt\nplt.plot(trial.dose);"
+    task = f'```python task="chart"\n### BEGIN SOLUTION\n{plot}\n### END SOLUTION\n```'
+    teacher.edit(MASTER, "**Task.** Why", f"**Task.** Plot it.\n\n{task}\n\n**Task.** Why")
+    teacher.edit(KEY, '"essay"', '"chart": ask.Written({"Labels both axes": 2}),\n"essay"')
+    teacher.edit(KEY, "rows=300", 'rows=300, where="dose > 500"')
+    assert teacher.cli("release", "quiz").exit_code == 0
+    dose = "dose = trial.dose.mean() * (trial.dose.min() > 500)"
+    teacher.hand_in("ada", teacher.work("ada", dose=dose, essay=None))
+    assert teacher.grade()["ada"]["note"] == "To mark: chart."
+    seen = teacher.course.autograded("quiz", "ada").read_text(encoding="utf-8")
+    assert ("image/png" in seen, "Labels both axes" in seen) == (True, True)
+    teacher.mark("ada", "chart", 2)
+    assert teacher.grade()["ada"]["score"] == "6"
+    assert "Totals of quiz" in teacher.cli("totals").output
+    assert (teacher.root / "results/totals/totals.csv").read_text().splitlines()[1] == ",ada,6,6,9"

@@ -190,3 +190,9 @@ def test_validate_fails_a_blank_and_passes_wrong_answers_in_the_right_form(teach
         nbformat.write(teacher.work("ada", dose="dose = 1", pick="pick = 'b'"), handout)
     result = Validator().validate(str(handout))
     assert {kind: len(cells) for kind, cells in result.items()} == ({} if filled else {"failed": 4})
+
+
+def test_generate_warns_that_it_leaves_out_an_edit_to_the_master(teacher):
+    assert "oddslab release" not in teacher.buttons().generate_assignment("quiz")["log"]
+    teacher.edit("masters/quiz.md", "# Quiz", "# Quiz one")
+    assert "run `oddslab release quiz`" in teacher.buttons().generate_assignment("quiz")["log"]

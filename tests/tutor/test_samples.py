@@ -79,3 +79,22 @@ def test_sets_that_cannot_be_drawn_are_refused(columns, message):
 def test_a_student_without_the_csv_is_told_where_it_goes():
     with pytest.raises(FileNotFoundError, match="same folder as this notebook"):
         draw("a", sample=Sample("absent.csv", ["x"], 1))
+
+
+def test_a_condition_keeps_the_same_rows_as_the_values_that_meet_it(tmp_path):
+    rows = [f"{n},{n % 5 or ''},{n % 3}" for n in range(200)]
+    (tmp_path / "own.csv").write_text("\n".join(["n,age,blood group", *rows]))
+
+    def drawn(where):
+        return draw_samples({"d": Sample("own.csv", ["n"], 20, where)}, "ada", "s", tmp_path)["d"]
+
+    assert drawn("age != 1 and `blood group` > 0").equals(
+        drawn({"age": [2, 3, 4], "blood group": [1, 2]})
+    )
+    for where, message in [
+        ("agee > 0", "no column"),
+        ("age >", "no cond"),
+        ({"age": "> 0"}, "list"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            drawn(where)

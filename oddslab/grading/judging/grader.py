@@ -76,7 +76,8 @@ class Grader:
     def run(self, repaired: Repaired, runner: Runner) -> Outputs:
         """Each cell's outputs."""
         files = self.editions[repaired.edition].files
-        figures = bool(self.key.namespace.get("SHOW_FIGURES"))
+        has_plot_to_mark = any(map(self.current.is_code_to_mark, self.current.items))
+        figures = bool(self.key.namespace.get("SHOW_FIGURES", has_plot_to_mark))
         sources = [cell.code for cell in repaired.cells]
         return runner.run(sources, files if files.is_dir() else None, figures)
 

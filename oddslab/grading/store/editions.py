@@ -61,6 +61,10 @@ class Edition:
     def max_score(self) -> float:
         return sum(item.points for item in self.items.values())
 
+    def is_code_to_mark(self, name: str) -> bool:
+        """Whether a question asks for code, such as a plot's, that a person marks."""
+        return self.items[name].by_hand and self.named[name].cell_type == "code"
+
     @cached_property
     def setup(self) -> dict[str, Any]:
         """The `seed`, `samples` and `forms` that the set-up cell gives the student's kernel."""
