@@ -64,7 +64,7 @@ def show_verdict(
         case Outcome.OUR_FAULT:
             show_our_fault(verdict)
         case Outcome.NOT_ATTEMPTED:
-            advice = f"{how_to_answer(question.form)} Then run the cell again."
+            advice = f"{how_to_answer(question.form, value)} Then run the cell again."
             show("○ Not answered yet", advice, note, colour=GREY, folds=folds)
         case Outcome.WRONG_FORM:
             show("△ I can't read that answer", verdict.message, colour=AMBER, folds=folds)

@@ -26,7 +26,7 @@ from oddslab.tutor.notices import AMBER, BLUE, GREY, Notice, show
 from oddslab.tutor.prompts import how_to_answer
 from oddslab.tutor.samples import Sample, draw_samples, normalise_id
 
-_NO_ID = "Type your student id between the quotes in the first code cell, and run all cells again."
+_NO_ID = 'Type your student id between the quotes in `student_id = ""`, and run all cells again.'
 _HAND_IN = "save this notebook, and hand in the `.ipynb` file itself, not a PDF or a web page."
 
 
@@ -86,7 +86,7 @@ class Homework:
             body = f"{describe_answer(report['answer'])}\n\nIt will be marked after you hand in."
             notice = Notice("Answer noted", body, BLUE)
         else:
-            advice = f"Answer in the cell above. {how_to_answer(self._forms[name])}"
+            advice = f"Answer in the cell above. {how_to_answer(self._forms[name], answer)}"
             notice = Notice("○ Not answered yet", advice, GREY)
         display({ANSWER_MIME: report, **notice.bundle()}, raw=True)
         if notice.colour != BLUE and os.environ.get("NBGRADER_EXECUTION") == "validate":

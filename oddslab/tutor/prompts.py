@@ -31,14 +31,20 @@ def stub(name: str, question: Question) -> str:
     return f"{name} = ..."
 
 
-def how_to_answer(form: Form) -> str:
-    """What to do with a stub."""
-    if isinstance(form, dict):
-        numbers = ", and replace `...` with a number" * ("..." in map(_blank, form.values()))
-        return f"On each line, copy one of the choices into the empty quotes{numbers}."
+def how_to_answer(form: Form, blank: object) -> str:
+    """What to do with a stub. In earlier editions, words have three dots in place of quotes."""
+    if isinstance(form, int):
+        return "Replace `...` with your answer."
     if isinstance(form, list):
+        if blank is ...:
+            return f'Replace `...` with your choice in quotes, as in `"{form[0]}"`.'
         return "Type your choice between the quotes."
-    return "Replace `...` with your answer."
+    if not isinstance(blank, dict):
+        return "This answer is a sentence. Copy its lines, from `{` to `}`, and fill in each one."
+    if all(part is ... for part in blank.values()):
+        return "Replace each `...` with a number, or with one of the choices in quotes."
+    numbers = ", and replace `...` with a number" * ("..." in map(_blank, form.values()))
+    return f"On each line, copy one of the choices into the empty quotes{numbers}."
 
 
 def _blank(form: Form) -> str:

@@ -35,8 +35,7 @@ class Stream(io.TextIOBase):
 
 class Publisher(DisplayPublisher):
     def publish(self, data, metadata=None, **_):
-        shown = {kind: value for kind, value in data.items() if not isinstance(value, bytes)}
-        OUTPUTS.append({"output_type": "display_data", "data": shown})
+        OUTPUTS.append({"output_type": "display_data", "data": data})
 
 
 class Results(DisplayHook):
@@ -71,10 +70,12 @@ def run_cells(sources, folder, pipe):
     InteractiveShell.clear_instance()
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Results)
     shell.enable_matplotlib("inline")
+    outputs = []
     for source in sources:
         shell.run_cell(source, store_history=True)
-        OUTPUTS.append({"output_type": "end of cell"})
-    pipe.send([output for output in OUTPUTS if output["output_type"] != "end of cell"])
+        outputs.append(OUTPUTS.copy())
+        OUTPUTS.clear()
+    pipe.send(outputs)
 
 
 def in_a_fork(notebook, folder):
@@ -87,17 +88,17 @@ def in_a_fork(notebook, folder):
     theirs.close()
     outputs = ours.recv()
     process.join()
-    return from_dict(outputs)
+    return outputs
 
 
 def in_a_kernel(notebook, folder):
     client = NotebookClient(copy.deepcopy(notebook), resources={"metadata": {"path": str(folder)}})
-    return [output for cell in client.execute().cells for output in cell.get("outputs", [])]
+    return [cell.outputs for cell in client.execute().cells if cell.cell_type == "code"]
 
 
 @pytest.fixture(scope="session")
 def run():
-    """Gives a notebook's outputs, having checked that they hold no error or warning."""
+    """Gives a notebook's outputs, each with its code cell's number. An error or warning fails."""
     import ipywidgets  # noqa: F401
     import matplotlib.pyplot as plt
     import seaborn  # noqa: F401
@@ -108,7 +109,8 @@ def run():
     plt.close()
 
     def run(notebook, folder):
-        outputs = (in_a_fork if sys.platform == "linux" else in_a_kernel)(notebook, folder)
+        cells = (in_a_fork if sys.platform == "linux" else in_a_kernel)(notebook, folder)
+        outputs = [from_dict({**o, "cell": n}) for n, cell in enumerate(cells) for o in cell]
         for output in outputs:
             assert output.output_type != "error", "\n".join(output.traceback)
             assert output.get("name") != "stderr", output.text

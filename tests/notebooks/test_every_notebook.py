@@ -20,7 +20,7 @@ from oddslab.content import AUTOGRADER, LESSONS
 from oddslab.tutor import progress
 from oddslab.tutor.handout import ANSWER_MIME
 from oddslab.tutor.keys import load_key
-from oddslab.tutor.masters import read_master, split_solution
+from oddslab.tutor.masters import read_master, read_outline, split_solution
 from oddslab.tutor.questions import Question, Sentence, Written
 from oddslab.tutor.syllabus import anchor, key_path, lesson_masters, page_masters
 from oddslab.tutor.verdicts import Outcome
@@ -96,6 +96,13 @@ class TestEveryNotebook:
         notebook.cells.append(new_code_cell(HOLD + "".join(holds or ["hold({})"])))
         outputs = run(notebook, tmp_path)
         assert right_answers(built, outputs, tmp_path) == set(built.checked)
+        if master in LESSON_MASTERS:
+            code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+            drawing = [code[o.cell] for o in outputs if "image/png" in o.get("data", {})]
+            assert drawing and [c.source for c in drawing if not c.metadata.get("alt")] == []
+        else:
+            assert "Not ready" in outputs[-2].data["text/plain"], "the id is blank"
+            assert not re.search("△ [^N]|✗|○", outputs[-2].data["text/plain"])
 
         figures, given = json.loads(outputs[-1].text)
         prose = re.sub(r"`[^`]*`|\]\([^)]*\)", "", prose).replace("{,}", ",").replace("\\%", "%")
@@ -140,7 +147,7 @@ def test_the_built_notebook_is_not_stale(master):
 
 def test_the_start_page_runs_and_every_link_leads_to_a_notebook(tmp_path, run):
     outputs = run(nbformat.read(LESSONS / "00_start_here.ipynb", as_version=4), tmp_path)
-    texts = [json.dumps(outputs), *(path.read_text("utf-8") for path in LESSONS.glob("*.ipynb"))]
+    texts = [str(outputs), *(path.read_text("utf-8") for path in LESSONS.glob("*.ipynb"))]
     linked = {name for text in texts for name in re.findall(r"\]\((\w+\.ipynb)\)", text)}
     assert linked | {"00_start_here.ipynb"} == {path.name for path in LESSONS.glob("*.ipynb")}
 
@@ -160,6 +167,9 @@ def test_a_lesson_has_its_explorer_and_enough_tasks_and_hints(master):
     assert 10 <= len(built.checked) <= 24
     assert [name for name, q in built.checked.items() if not 2 <= len(q.hints) <= 3] == []
     assert [name for name, q in built.checked.items() if not q.working] == []
+    unchecked = read_outline(master).solutions.keys() - built.checked.keys()
+    hints = load_key(key_path(master)).namespace.get("HINTS", {})
+    assert {name for name, steps in hints.items() if 2 <= len(steps) <= 3} == unchecked
     assert sum("lesson.explore()" in cell.source for cell in built.solved.cells) == 1
 
 

@@ -35,8 +35,9 @@ _TRIALS = [
     ),
     _Study(
         "wound infection", "patients with the new dressing", "patients with gauze",
-        "A computer assigned {n0} patients to gauze after surgery, and {n1} to a new dressing. "
-        "The wound healed *without* infection in {b} with the new dressing, and in {d} with gauze.",
+        "After surgery, a computer assigned patients at random to gauze ({n0}) or to a new "
+        "dressing ({n1}). The wound healed *without* infection in {b} with the new dressing, and "
+        "in {d} with gauze.",
     ),
     _Study(
         "vaccination", "parents offered a set time", "parents sent the usual letter",
@@ -137,7 +138,7 @@ def report_the_counts(rng: random.Random) -> Problem:
 def report_the_adjusted(rng: random.Random) -> Problem:
     paper, adjusted = _abstract(rng, _OBSERVED), rng.random() < 0.6
     crude = round(paper.first.odds / paper.second.odds, 2)
-    after = round(crude ** rng.choice([0.4, 0.6, -0.3]), 2)
+    after = round(crude ** rng.choice([0.4, 0.6, -0.15]), 2)
     wanted, other = (after, crude) if adjusted else (crude, after)
     slip = "crude-for-adjusted" if adjusted else "adjusted-for-crude"
     question = _sentence(paper.study, ask.Numeric(wanted, {slip: other}), adjusted)
@@ -195,13 +196,13 @@ def add_the_interval(rng: random.Random) -> Problem:
 
 
 def cases_and_controls(rng: random.Random) -> Problem:
-    cases, controls = sorted(two_groups(rng), key=lambda group: group.total)
+    controls, cases = sorted(two_groups(rng), key=lambda group: group.risk)
     outcome, exposure, text = rng.choice(
         [
             (
-                "head injury", "wearing a helmet",
+                "head injury", "riding with no helmet",
                 f"We found {cases.total} cyclists treated for a head injury, and {controls.total} "
-                f"treated for other injuries. No helmet had been worn by {cases.others} of the "
+                f"treated for other injuries. A helmet had been worn by {cases.others} of the "
                 f"first group and {controls.others} of the second.",
             ),
             (

@@ -233,7 +233,7 @@ def matched_pairs(rng: random.Random) -> Problem:
              "Farm with flu", "Nearest farm", "a pond"),
         ]
     )  # fmt: skip
-    case_only, control_only = rng.sample([rng.randint(25, 60), rng.randint(8, 18)], 2)
+    case_only, control_only = rng.randint(25, 60), rng.randint(8, 18)
     both, neither = rng.randint(30, 70), rng.randint(40, 90)
     return Problem(
         f"A fictional paper {design}. Its table counts pairs.\n\n"
