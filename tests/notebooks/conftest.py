@@ -15,6 +15,8 @@ import pytest
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.backend_bases import FigureCanvasBase
+from matplotlib.figure import Figure
 from nbclient import NotebookClient
 from nbformat import from_dict
 from traitlets.config import Config
@@ -54,7 +56,7 @@ class Shell(InteractiveShell):
         OUTPUTS.append({"output_type": "error", "traceback": stb})
 
 
-def run_cells(sources, folder, pipe):
+def run_cells(sources, folder, draw, pipe):
     gc.disable()
     os.chdir(folder)
     sys.stdout, sys.stderr = Stream("stdout"), Stream("stderr")
@@ -65,8 +67,10 @@ def run_cells(sources, folder, pipe):
         warnings.simplefilter("ignore", category)
     config = Config()
     config.HistoryManager.enabled = False
-    # Every figure is still laid out and drawn, but once, and with few pixels.
+    # A figure is laid out and drawn once, with few pixels. Without `draw`, it is only built.
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": None, "dpi": 30}
+    if not draw:
+        Figure.savefig = FigureCanvasBase.print_figure = lambda *_, **__: None
     InteractiveShell.clear_instance()
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Results)
     shell.enable_matplotlib("inline")
@@ -78,11 +82,11 @@ def run_cells(sources, folder, pipe):
     pipe.send(outputs)
 
 
-def in_a_fork(notebook, folder):
+def in_a_fork(notebook, folder, draw):
     context = multiprocessing.get_context("fork")
     ours, theirs = context.Pipe(duplex=False)
     sources = [cell.source for cell in notebook.cells if cell.cell_type == "code"]
-    process = context.Process(target=run_cells, args=(sources, folder, theirs))
+    process = context.Process(target=run_cells, args=(sources, folder, draw, theirs))
     with warnings.catch_warnings(action="ignore"):  # About forking beside pytest-xdist's thread.
         process.start()
     theirs.close()
@@ -108,8 +112,9 @@ def run():
     plt.subplots()[0].savefig(io.BytesIO())  # Loads the fonts.
     plt.close()
 
-    def run(notebook, folder):
-        cells = (in_a_fork if sys.platform == "linux" else in_a_kernel)(notebook, folder)
+    def run(notebook, folder, draw=True):
+        can_fork = sys.platform == "linux"
+        cells = in_a_fork(notebook, folder, draw) if can_fork else in_a_kernel(notebook, folder)
         outputs = [from_dict({**o, "cell": n}) for n, cell in enumerate(cells) for o in cell]
         for output in outputs:
             assert output.output_type != "error", "\n".join(output.traceback)

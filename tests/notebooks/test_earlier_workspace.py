@@ -37,7 +37,7 @@ def test_its_notebook_runs_and_its_answers_are_right(workspace, number, run):
     typed = f"for name, answer in {answers}.items():\n    lesson.check(name, answer)"
     notebook.cells.append(nbformat.v4.new_code_cell(typed))
     shutil.rmtree(progress.FOLDER)
-    run(notebook, workspace)
+    run(notebook, workspace, draw=False)
     verdicts = [(attempt.question, attempt.outcome) for attempt in progress.attempts(workspace)]
     assert sorted(verdicts) == sorted(2 * [(name, "right") for name in answers])
 

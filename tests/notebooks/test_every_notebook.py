@@ -81,7 +81,7 @@ def right_answers(built, outputs, folder):
 class TestEveryNotebook:
     def test_untouched_it_runs_to_the_end_and_scores_nothing(self, master, tmp_path, run):
         built = build(master)
-        outputs = run(clear_solutions(built.solved), tmp_path)
+        outputs = run(clear_solutions(built.solved), tmp_path, draw=False)  # The next test draws.
         assert right_answers(built, outputs, tmp_path) == set()
         shown = [output.get("data", {}).get("text/plain", "") for output in outputs]
         assert sum("Not answered yet" in text for text in shown) == len(built.checked)
@@ -101,10 +101,10 @@ class TestEveryNotebook:
             drawing = [code[o.cell] for o in outputs if "image/png" in o.get("data", {})]
             assert drawing and [c.source for c in drawing if not c.metadata.get("alt")] == []
         else:
-            assert "Not ready" in outputs[-2].data["text/plain"], "the id is blank"
-            assert not re.search("△ [^N]|✗|○", outputs[-2].data["text/plain"])
+            (checklist,) = [str(o.data) for o in outputs if "hand in the" in str(o.get("data"))]
+            assert not re.search("△ [^N]|✗|○", checklist), "only the id may be missing"
 
-        figures, given = json.loads(outputs[-1].text)
+        figures, given = json.loads([o.text for o in outputs if "text" in o][-1])
         prose = re.sub(r"`[^`]*`|\]\([^)]*\)", "", prose).replace("{,}", ",").replace("\\%", "%")
         held = {text.lstrip("-") for text in [*figures, *given]}
         assert set(FIGURE.findall(prose)) - held == set(), "in the prose, but not in hold(...)"
