@@ -15,6 +15,7 @@ from oddslab.grading.intake import Roster, Submission, read_notebook
 from oddslab.grading.judging.grader import Grader, Outputs, Repaired
 from oddslab.grading.judging.parallel import as_finished, on_every_core
 from oddslab.grading.reports.changes import find_changes, read_reported, write_reported
+from oddslab.grading.reports.copying import copying_page
 from oddslab.grading.reports.marker_view import marker_notebook, update_formgrader
 from oddslab.grading.reports.outputs import write_results
 from oddslab.grading.reports.summary import Graded
@@ -78,6 +79,7 @@ def grade_class(
             warnings=[*warnings, *_roster_warnings(class_list, tally.students), *tally.notes],
             notes=notes,
             changes=changes,
+            copying=copying_page(grader, tally),
         )
         write_reported(course, homework, results)
     return Graded(course.results(homework), results, written, notes, changes, len(changed))

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 import pytest
+from bs4 import BeautifulSoup
 from nbformat.v4 import new_code_cell
 
 from oddslab.grading.course import CourseError
@@ -312,3 +313,18 @@ def test_a_bad_question_can_be_awarded_to_everyone(teacher):
     assert "given 1: 1." in teacher.cli("award", "quiz", "pick", 1, "--everyone").output
     assert [row["score"] for row in teacher.grade().values()] == ["4", "4", "3.5"]
     assert "A marker changed this mark" in teacher.feedback("bo")
+
+
+def test_a_copied_essay_is_shown_side_by_side_and_costs_nothing(teacher):
+    essay = (
+        "If a docter picks who gets the <b>drug</b>, she may well pick the strongest patients, and "
+        "then they recover more whatever the tablets do. A coin knows nothing about anybody, so "
+        "both arms start out much the same, even in ways that we never thought to measure."
+    )
+    for student, text in {"ada": essay, "bo": essay.upper(), "cy": "It is fair."}.items():
+        teacher.hand_in(student, teacher.work(student, essay=text))
+    assert [row["auto_score"] for row in teacher.grade().values()] == ["4"] * 3
+    assert "like a classmate's than is usual: 2." in teacher.graded.written.warnings[0]
+    page = BeautifulSoup((teacher.graded.folder / "copying.html").read_bytes(), "html.parser")
+    assert [pre.text for pre in page.select("pre")] == [essay, essay.upper()]
+    assert "classmate" not in teacher.feedback("ada")

@@ -19,9 +19,11 @@ from oddslab.grading.runner import Output, Runner
 from oddslab.grading.store.editions import Edition, edition_used, released_editions
 from oddslab.grading.store.gradings import Grading
 from oddslab.tutor.copies import Fingerprint
+from oddslab.tutor.handout import STUDENT_ID
 from oddslab.tutor.keys import Key, Questions, load_key
 
 _MOST_REPAIRS = 5
+_LONGEST_CODE = 20_000
 
 Outputs = Sequence[Sequence[Output]]
 
@@ -90,9 +92,13 @@ class Grader:
         grading = judge.judge(RunLog(repaired.cells, outputs), repaired.saved_reports)
         listed = repaired.repairs[:_MOST_REPAIRS]
         listed += ["and more"] * (listed != repaired.repairs)
+        given = {line for cell in used.cells for line in cell.source.splitlines()}
+        own = [c for c in repaired.cells if not c.is_given and c.grade_id != STUDENT_ID]
+        lines = [line for cell in own for line in cell.code.splitlines() if line not in given]
         return replace(
             grading,
             basis=self.basis,
+            code="\n".join(filter(str.strip, lines))[:_LONGEST_CODE],
             doubts=(*filter(None, [repaired.doubt]), *grading.doubts),
             notes=grading.notes + (f"Repaired: {'; '.join(listed)}.",) * bool(listed),
         )

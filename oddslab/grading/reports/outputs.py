@@ -42,6 +42,7 @@ def write_results(
     warnings: Sequence[str] = (),
     notes: Sequence[str] = (),
     changes: Sequence[Change] = (),
+    copying: tuple[str, str] | None = None,
 ) -> Written:
     """Replace `folder` in one step, keeping any file that the instructor put there."""
     results = sorted(results, key=lambda r: (intake.words(r.student.label), r.student.id))
@@ -61,6 +62,10 @@ def write_results(
             warnings.append(str(error))
     elif lms != PLAIN:
         uses["grades.csv"] += f" For a file to import, give {lms}’s export as --roster."
+    if copying:
+        files["copying.html"] = _bytes(copying[0])
+        uses["copying.html"] = "Work that is very like a classmate’s or the solution, side by side."
+        warnings.append(copying[1])
     uses["marks.csv"] = "Each student’s marks, question by question."
     uses["feedback/"] = "A page for each student who handed in."
 

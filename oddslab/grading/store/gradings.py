@@ -69,6 +69,7 @@ class Grading(Struct, frozen=True, omit_defaults=True):
         work: The digest of the file that was graded.
         basis: A fingerprint of all else that the marks depend on, such as the key.
         typed_id: The id whose sample the answers were marked on.
+        code: The student's own, without what the handout gave them.
         right_numbers, wrong_numbers: The numbers that are right for that sample, and those that
             they gave and are not, by which copying shows.
         doubts: Reasons to hold the result until the instructor accepts it.
@@ -81,6 +82,7 @@ class Grading(Struct, frozen=True, omit_defaults=True):
     basis: str = ""
     typed_id: str = ""
     answers: dict[str, Answer] = {}
+    code: str = ""
     right_numbers: dict[str, list[float]] = {}
     wrong_numbers: dict[str, list[float]] = {}
     doubts: tuple[str, ...] = ()
