@@ -1,6 +1,7 @@
 """Build a lesson's notebook from its master and key."""
 
 import hashlib
+import re
 from pathlib import Path
 
 import nbformat
@@ -14,6 +15,8 @@ from oddslab.tutor.masters import BEGIN
 from oddslab.tutor.syllabus import key_path, lesson_masters
 
 _PAGES = {"00_start_here": "Start page", "glossary": "Glossary", "formulas": "Formula sheet"}
+# In a table of the glossary or the formula sheet, a first or last cell of lessons' numbers.
+_LESSON_COLUMN = re.compile(r"^\| [\d, ]+ \||\| [\d, ]+ \|$", re.MULTILINE)
 
 
 def build_lesson(master: Path) -> NotebookNode:
@@ -22,6 +25,9 @@ def build_lesson(master: Path) -> NotebookNode:
     cells = []
     for part in read_parts(master, questions):
         cells += _task_cells(part) if isinstance(part, Task) else [part]
+    if not key.exists():
+        for cell in cells:
+            cell.source = _LESSON_COLUMN.sub(_link_lessons, cell.source)
     return to_notebook([_navigation(master), *with_install_step(cells), _navigation(master)])
 
 
@@ -42,6 +48,11 @@ def _task_cells(task: Task) -> list[NotebookNode]:
         source = f'{room}{source}\nlesson.check("{name}")'
     prompt = new_markdown_cell(f"**Task {task.number}.** {task.prompt}")
     return [prompt, new_code_cell(source, metadata=task.metadata | {"task": name})]
+
+
+def _link_lessons(numbers: re.Match[str]) -> str:
+    masters = lesson_masters()
+    return re.sub(r"\d+", lambda n: f"[{n[0]}]({masters[int(n[0])].stem}.ipynb)", numbers[0])
 
 
 def _navigation(master: Path) -> NotebookNode:

@@ -96,7 +96,9 @@ class Homework:
         """Show a checklist: each question, whatever else is amiss, and how to hand in."""
         states = {name: self._state(name, variables.get(name, ...)) for name in self._forms}
         ready = sum(state.startswith("✓") for state in states.values())
-        states |= dict.fromkeys(self._written, "☐ Written. I can't see it, so check it yourself.")
+        states |= dict.fromkeys(
+            self._written, "☐ Written work, which a person marks. Check it yourself."
+        )
         order = sorted(states, key=lambda name: self._numbers.get(name, 0))
         checklist = "\n".join(f"- **{self._label(name)}**: {states[name]}" for name in order)
         faults = self._faults(variables)

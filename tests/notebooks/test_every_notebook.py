@@ -152,6 +152,14 @@ def test_the_start_page_runs_and_every_link_leads_to_a_notebook(tmp_path, run):
     assert linked | {"00_start_here.ipynb"} == {path.name for path in LESSONS.glob("*.ipynb")}
 
 
+@pytest.mark.parametrize("page", ["glossary", "formulas"])
+def test_lessons_and_reference_pages_link_both_ways(page):
+    text = lesson_text(LESSONS / "source" / f"{page}.md")
+    assert "| [7](07_continuous_predictor.ipynb) |" in text and "(00_start_here.ipynb)" in text
+    for master in LESSON_MASTERS:
+        assert f"({page}.ipynb)" in build(master).solved.cells[0].source
+
+
 @over(LESSON_MASTERS + page_masters())
 def test_a_link_to_a_section_finds_its_heading(master):
     links = re.findall(r"\]\((?:(\w+)\.ipynb)?(#[^)]*)\)", master.read_text("utf-8"))

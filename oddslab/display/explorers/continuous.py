@@ -38,7 +38,7 @@ def draw(figure: Figure, start: int) -> str:
         axes.set(xlabel="Age (years)", ylabel=label, title=title, xticks=range(0, 161, 20))
         axes.spines[["top", "right"]].set_visible(False)
     axes.set_ylim(0, 100)
-    figure.axes[0].legend(frameon=False, loc="upper left")
+    figure.legend(handles=axes.lines[:1], frameon=False, loc="outside lower center")
     return (
         f"From {start} to {start + 10}, the log-odds rise by {ends[1] - ends[0]:.2f}, so the odds "
         f"are multiplied by {ratio:.2f}. The risk goes from {risks[0]:.1f}% to {risks[1]:.1f}%: "

@@ -53,7 +53,7 @@ def draw(figure: Figure, patients: int, placebo_risk: float, batch: int) -> str:
     empty = _RERUNS - len(events)
     return (
         f"In batch {batch}, {covers.sum()} of {len(events)} Wald intervals contain the true odds "
-        f"ratio, and {(low > 1).sum()} lie wholly above 1. The typical standard error is "
+        f"ratio, and {(low > 1).sum()} are completely above 1. The typical standard error is "
         f"{np.median(errors):.2f}."
         + (f" Reruns with an empty cell, and so no Wald interval: {empty}." if empty else "")
     )
