@@ -267,6 +267,9 @@ def award(
 
 @_for_instructors
 def totals(
+    names: Annotated[
+        list[str] | None, typer.Argument(help="Only these. By default, all that is graded.")
+    ] = None,
     roster: Annotated[
         Path | None,
         typer.Option(help="The gradebook export to fill in. By default, the last given."),
@@ -279,7 +282,7 @@ def totals(
     from oddslab.grading.course import find_course
     from oddslab.grading.reports.totals import write_totals
 
-    print(write_totals(find_course(), roster, zero_missing=zero_missing))
+    print(write_totals(find_course(), names or [], roster, zero_missing=zero_missing))
 
 
 @app.command(rich_help_panel="For contributors")

@@ -1,6 +1,7 @@
 """A course folder that is oddly named, restored from a backup, or left half made."""
 
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -8,7 +9,9 @@ import sys
 import pytest
 
 from oddslab.authoring.new_course import build_missing, create_course
+from oddslab.authoring.release import release
 from oddslab.grading.course import find_course
+from oddslab.grading.judging.grader import Grader
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs links, and a ? in a name")
@@ -46,14 +49,14 @@ def test_init_completes_what_a_full_disk_left_empty(tmp_path):
 
 
 def test_release_keeps_the_instructors_files_and_removes_its_own_stale_ones(teacher):
-    release, source = teacher.course.handout("quiz").parent, teacher.course.source("quiz").parent
-    (release / "due-dates.txt").write_text("Friday")
+    folder, source = teacher.course.handout("quiz").parent, teacher.course.source("quiz").parent
+    (folder / "due-dates.txt").write_text("Friday")
     (source / "picture.png").write_text("Ours")
     teacher.release()
-    assert (release / "picture.png").exists()
+    assert (folder / "picture.png").exists()
     (source / "picture.png").unlink()
     teacher.release()
-    assert sorted(p.name for p in release.iterdir()) == ["due-dates.txt", "quiz.ipynb", "trial.csv"]
+    assert sorted(p.name for p in folder.iterdir()) == ["due-dates.txt", "quiz.ipynb", "trial.csv"]
 
 
 def test_a_name_that_the_terminal_cannot_show_is_no_error(teacher):
@@ -68,3 +71,19 @@ def test_a_name_that_the_terminal_cannot_show_is_no_error(teacher):
     environment = os.environ | {"PYTHONIOENCODING": "cp1252"}
     output = subprocess.check_output(command, cwd=teacher.root, env=environment)
     assert b"\\u0141ukasz" in output
+
+
+def test_a_resit_and_next_years_course_draw_new_samples(teacher, tmp_path):
+    for part, suffix in (("masters", "md"), ("keys", "py")):
+        shutil.copy(
+            teacher.root / part / f"quiz.{suffix}", teacher.root / part / f"resit1.{suffix}"
+        )
+    for part in ("masters", "keys", "data"):
+        shutil.copytree(teacher.root / part, tmp_path / part)
+    next_year = create_course(tmp_path, ["quiz"])
+    places = [(teacher.course, "quiz"), (teacher.course, "resit1"), (next_year, "quiz")]
+    for course, name in places[1:]:
+        release(course, name, proved=False)
+    doses = {Grader(*place).current.data_for("ada")["trial"].dose.sum() for place in places}
+    assert len(doses) == 3
+    assert "Nothing has been graded in resit1" in teacher.cli("totals", "resit1").output

@@ -79,13 +79,18 @@ def _name(student: Student) -> str:
     return " ".join(sorted(words(student.name)))
 
 
-def write_totals(course: Course, roster_path: Path | None, *, zero_missing: bool) -> str:
-    """Write results/totals/, and return what to tell the instructor."""
+def write_totals(
+    course: Course, homeworks: Sequence[str], roster_path: Path | None, *, zero_missing: bool
+) -> str:
+    """Write results/totals/ for these homeworks, or else all, and return what to tell the instructor."""
     with course.locked():
-        records = {name: Record(course, name) for name in course.homeworks}
+        for homework in homeworks:
+            course.require(homework)
+        records = {name: Record(course, name) for name in homeworks or course.homeworks}
         records = {name: record for name, record in records.items() if record.arrivals}
-        if not records:
-            raise CourseError("Nothing has been graded in this course yet. Run `oddslab grade`.")
+        if (ungraded := [name for name in homeworks if name not in records]) or not records:
+            place = ", ".join(ungraded) or "this course"
+            raise CourseError(f"Nothing has been graded in {place} yet. Run `oddslab grade` first.")
         results = {}
         for homework in records:
             with open_book(course, homework) as book:
