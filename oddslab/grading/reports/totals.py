@@ -82,7 +82,7 @@ def _name(student: Student) -> str:
 def write_totals(
     course: Course, homeworks: Sequence[str], roster_path: Path | None, *, zero_missing: bool
 ) -> str:
-    """Write results/totals/ for these homeworks, or else all, and return what to tell the instructor."""
+    """Write results/totals/ for these homeworks, or else all, and return what to say of it."""
     with course.locked():
         for homework in homeworks:
             course.require(homework)
