@@ -2,7 +2,6 @@ import numpy as np
 
 import oddslab as ol
 from oddslab.tutor import kinds as ask
-from oddslab.tutor.tolerance import rounded_early
 
 NOT_FOLLOWED = (
     "called a prevalence a risk",
@@ -143,9 +142,6 @@ def beetle_questions():
         reference={"insecticide": "g-BHC"},
     )
     additive = fanning.refit("insecticide + deposit")
-    terms = additive.design_row({"insecticide": "DDT", "deposit": 4}) * additive.coefficients
-    start, ddt, _, per_mg = np.exp(additive.coefficients)
-    ddt_odds = ask.odds_from_log_odds(terms.sum())
 
     def against_reference(spray, deposit):
         return ask.compare(fanning, "insecticide", spray, "g-BHC", at={"deposit": deposit})
@@ -157,17 +153,7 @@ def beetle_questions():
         return ask.odds_ratio(ask.compare(fanning, "deposit", 4, 2, at={"insecticide": spray}))
 
     return {
-        "ddt_odds": ddt_odds.also(
-            {
-                "int-add-odds": np.exp(terms[terms != 0]).sum(),
-                "int-odds-no-start": ddt * per_mg**4,
-                "int-odds-times": start * ddt * per_mg * 4,
-            }
-        ).but(
-            rounded=[
-                *ddt_odds.rounded,
-                *rounded_early(lambda a, b, c: a * b * c**4, start, ddt, per_mg),
-            ],
+        "ddt_odds": ask.predicted_odds(additive, {"insecticide": "DDT", "deposit": 4}).but(
             hints=[
                 "Use the table's row for DDT, with x = 4. Start with the log-odds.",
                 'Add three things: `additive.params["Intercept"]`, the DDT coefficient, and '
@@ -279,6 +265,6 @@ def beetle_questions():
             where="at 6 mg",
             everywhere="at any one deposit",
         ),
-        "pressure_or": ask.odds_ratio_for_step(0.031, 20),
+        "pressure_or": ask.odds_ratio_for_step(0.031, 20, start=130),
         "mixture_vs_ddt": ask.odds_ratio(ask.compare(additive, "insecticide", "both", "DDT")),
     }

@@ -12,7 +12,8 @@ from oddslab.authoring.tasks import COLLAPSED, Task, read_parts, to_notebook
 from oddslab.tutor import handout
 from oddslab.tutor.keys import Key, Questions
 from oddslab.tutor.masters import BEGIN, END, BrokenMasterError
-from oddslab.tutor.questions import Numeric, Question, Written
+from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.questions import Question, Written
 
 _BLANK_ID = re.compile(r"""student_id = *(""|'')(\s*#.*)*\s*""")
 

@@ -1,7 +1,9 @@
-"""Simulated students, who follow the worked solutions except where they make a known mistake."""
+"""Simulated students, who follow the worked solutions except where they make a typical slip.
+
+A wrong answer stays in its variable, so later solutions carry it as a learner's code would.
+"""
 
 import random
-import re
 from collections.abc import Mapping
 from pprint import pformat
 
@@ -11,21 +13,25 @@ from oddslab.grading.judging.grader import Grader
 from oddslab.grading.repair.snippets import without_fences
 from oddslab.tutor.handout import STUDENT_ID, grade_id
 from oddslab.tutor.questions import Question
+from oddslab.tutor.sheets import judge_sheet
 
 # Most mistakes in a real class are one of a question's first few.
 _COMMON = 2
 
 
 def choose_mistakes(grader: Grader, student_id: str, count: int) -> dict[str, str]:
-    """That many questions, each with the id of a mistake that shows in this student's sample."""
-    chance, options = random.Random(student_id), {}
-    for name, question in _questions(grader, student_id).items():
-        telling = [
-            m.id for m, wrong in question.wrong_answers() if question.judge(wrong).mistake == m
-        ]
-        if telling:
-            options[name] = chance.choice(telling[:_COMMON])
-    return dict(chance.sample(sorted(options.items()), min(count, len(options))))
+    """That many questions, each with the id of a mistake that is charged apart from the others."""
+    chance, questions = random.Random(student_id), _questions(grader, student_id)
+    answers = {name: question.right_answer() for name, question in questions.items()}
+    chosen: dict[str, str] = {}
+    for name in chance.sample(sorted(questions), len(questions)):
+        if len(chosen) < count and (common := questions[name].wrong_answers()[:_COMMON]):
+            mistake, wrong = chance.choice(common)
+            marked = judge_sheet(questions, answers | {name: wrong}).marked
+            named = {n: [m.id for m in each.verdict.mistakes] for n, each in marked.items()}
+            if all(named[n] == [id_] for n, id_ in (chosen | {name: mistake.id}).items()):
+                chosen[name], answers[name] = mistake.id, wrong
+    return chosen
 
 
 def simulate(
@@ -45,8 +51,6 @@ def simulate(
             if name in mistakes:
                 wrong = {m.id: answer for m, answer in reversed(questions[name].wrong_answers())}
                 code += _typed(name, wrong[mistakes[name]])
-            elif name in questions and any(re.search(rf"\b{m}\b", code) for m in mistakes):
-                code += _typed(name, questions[name].right_answer())  # So one slip costs once.
             cell.source = f"{cell.source.strip()}\n{code}".strip()
     return notebook
 

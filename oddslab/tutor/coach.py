@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from oddslab.tutor.answers import read_answer
 from oddslab.tutor.mistakes import Mistake
 from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, RED, show
+from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.prompts import how_to_answer
-from oddslab.tutor.questions import Numeric, Question
+from oddslab.tutor.questions import Question
 from oddslab.tutor.syllabus import anchor, notebook_name
 from oddslab.tutor.verdicts import Outcome, Verdict
 

@@ -1,23 +1,23 @@
-"""Find sheets whose numbers are right for someone else's sample."""
+"""Find sheets whose numbers are right for other data: a classmate's sample, or the whole file."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from oddslab.tutor.mistakes import find_mistake
-from oddslab.tutor.questions import Numeric, Sentence
-from oddslab.tutor.tolerance import figures
+from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.questions import Question
+from oddslab.tutor.tolerance import closeness, figures, is_typed, last_place
 from oddslab.tutor.verdicts import Verdict
+from oddslab.tutor.working.evidence import could_be
 
 # Plain data: the numbers of each question, with a sentence's slot named "question.slot".
 Fingerprint = dict[str, list[float]]
 
-# The chance, in a whole class, that a student who worked alone is taken for a copier.
-_FALSE_ALARM = 1e-3
-# Counts from two samples agree far more often than their digits suggest.
-_COUNT_AGREES = 0.05
+# Limits that were made with 1.96 differ from ours by less than this, and other numbers by far less.
+_SAME_LIMITS, _SAME_NUMBER = 1e-4, 1e-6
 
 
 @dataclass(frozen=True)
@@ -33,16 +33,33 @@ class Copy:
         return Verdict.for_mistake(find_mistake("data-other-sample"))
 
 
+def part_name(question: str, slot: str) -> str:
+    return f"{question}.{slot}" if slot else question
+
+
 def right_numbers(questions: Mapping[str, object]) -> Fingerprint:
-    return {name: part.right_answer() for name, part in _numeric_parts(questions)}
+    return {
+        part_name(name, slot): part.right_answer()
+        for name, question in questions.items()
+        if isinstance(question, Question)
+        for slot, part in question.parts().items()
+        if isinstance(part, Numeric)
+    }
 
 
-def _numeric_parts(questions: Mapping[str, object]) -> Iterator[tuple[str, Numeric]]:
-    for name, question in questions.items():
-        if isinstance(question, Numeric):
-            yield name, question
-        elif isinstance(question, Sentence):
-            yield from _numeric_parts({f"{name}.{s}": part for s, part in question.slots.items()})
+def whole_file_answers(
+    given: Fingerprint, right: Fingerprint, whole_file: Sequence[Fingerprint]
+) -> set[str]:
+    """The answers that are right for the whole file and not for the sample, beyond coincidence."""
+    wrong = {name: x for name, x in given.items() if closeness(x, right[name]) < 1}
+    found = {
+        name
+        for numbers in whole_file
+        for name, answer in wrong.items()
+        if len(numbers.get(name, ())) == len(answer) and could_be(answer, numbers[name])
+    }
+    is_certain = any(_is_unrounded(wrong[name]) or len(wrong[name]) > 2 for name in found)
+    return found if is_certain or len(_questions(found)) >= max(2, len(wrong) / 2) else set()
 
 
 def find_copies(
@@ -57,39 +74,31 @@ def find_copies(
     copies = {}
     for student, numbers in wrong.items():
         shared: dict[str, list[str]] = defaultdict(list)
-        chances: dict[str, list[float]] = defaultdict(list)
         for name, values in numbers.items():
-            owners, table = tables.get((name, len(values)), ([], np.empty((0, len(values)))))
-            windows = np.array([_window(value) for value in values])
-            for row in np.flatnonzero((np.abs(table - values) <= windows).all(axis=1)):
-                shared[owners[row]].append(name)
-                chances[owners[row]].append(_coincidence(values, windows))
-        for source, _ in Counter({s: len(names) for s, names in shared.items()}).most_common(1):
-            # Answers that come from one estimate agree together, so typed ones count for little
-            # unless they are most of what is wrong.
-            is_most = len(shared[source]) >= max(3, 0.6 * len(numbers))
-            is_certain = min(chances[source]) * len(right) ** 2 < _FALSE_ALARM
-            if source != student and (is_most or is_certain):
-                asked = dict.fromkeys(name.partition(".")[0] for name in shared[source])
-                copies[student] = Copy(source, tuple(asked))
+            if (name, len(values)) in tables:
+                owners, table = tables[name, len(values)]
+                for row in np.flatnonzero((np.abs(table - values) <= _windows(values)).all(axis=1)):
+                    shared[owners[row]].append(name)
+        shared.pop(student, None)
+        for source, names in sorted(shared.items(), key=lambda match: -len(match[1])):
+            # In a large class someone's estimate agrees with any typed one, and so does all that
+            # follows from it. Typed numbers are evidence only if they are most of the sheet.
+            is_most = len(names) >= max(3, 0.6 * len(right.get(student, numbers)))
+            if is_most or len(_questions([n for n in names if _is_unrounded(numbers[n])])) > 1:
+                copies[student] = Copy(source, _questions(names))
+                break
     return copies
 
 
-def _window(value: float) -> float:
-    """How far a number may be from the one that it was copied from."""
-    if not value:
-        return 0.0
-    last_place = 10.0 ** (np.floor(np.log10(abs(value))) + 1 - max(figures(value), 3))
-    return float(max(last_place / 2, 1e-10 * abs(value)))
+def _windows(values: list[float]) -> list[float]:
+    """How far each number may be from the one that it was copied from."""
+    same = _SAME_NUMBER if len(values) == 1 else _SAME_LIMITS
+    return [max(last_place(x, max(figures(x), 3)) / 2, same * abs(x)) for x in values]
 
 
-def _coincidence(values: list[float], windows: np.ndarray) -> float:
-    """The chance that two samples agree this well, if they scatter by about a tenth."""
-    return float(
-        np.prod(
-            [
-                _COUNT_AGREES if value % 1 == 0 else 20 * window / abs(value)
-                for value, window in zip(values, windows, strict=True)
-            ]
-        )
-    )
+def _is_unrounded(values: list[float]) -> bool:
+    return not all(map(is_typed, values))
+
+
+def _questions(parts: Sequence[str] | set[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.partition(".")[0] for name in parts))

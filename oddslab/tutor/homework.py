@@ -133,7 +133,7 @@ class Homework:
 
     def _problem(self, report: Mapping[str, Any]) -> str:
         """Why an answer can't be read, or can't be right whatever the data."""
-        if "answer" not in report or report["name"] not in self._ranges:
+        if not isinstance(report.get("answer"), list) or report["name"] not in self._ranges:
             return report.get("problem", "")
         low, high = self._ranges[report["name"]]
         for number in report["answer"]:

@@ -13,8 +13,10 @@ from typing import Any
 import pandas as pd
 
 from oddslab.tutor.copies import Fingerprint, right_numbers
+from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.questions import Question, Written
 from oddslab.tutor.samples import Sample, _read, draw_samples
+from oddslab.tutor.working.steps import Notebook
 
 Questions = dict[str, Question | Written]
 
@@ -48,7 +50,7 @@ class Key:
                 raise TypeError('`questions` must end with: return {"name": question, ...}')
             for name, question in questions.items():
                 _require_question(name, question)
-        return dict(questions)
+            return _in_one_notebook(questions, self.namespace.get("DECIMALS"))
 
     def questions_for(self, student_id: object, seed: str, folder: Path = Path()) -> Questions:
         """The questions on one student's own data. `folder` holds any CSV that a sample names."""
@@ -67,13 +69,38 @@ class Key:
         return found
 
 
+def _in_one_notebook(questions: Mapping[str, Question | Written], decimals: object) -> Questions:
+    """Let each question know of the others, and of how many decimals the key asks for."""
+    if not (decimals is None or (type(decimals) is int and decimals >= 0)):
+        raise ValueError(f"DECIMALS must be a whole number, such as 2, and not {decimals!r}.")
+    judged = {name: each for name, each in questions.items() if isinstance(each, Question)}
+    parts = [part for question in judged.values() for part in question.parts().values()]
+    notebook = Notebook(part.work for part in parts if isinstance(part, Numeric))
+
+    def placed(part: Question) -> Question:
+        if isinstance(part, Numeric) and decimals is not None:
+            part = part.but(
+                decimals=min(decimals, part.decimals) if part.decimals is not None else decimals
+            )
+        return part.but(notebook=notebook)
+
+    return {**questions, **{name: question.with_parts(placed) for name, question in judged.items()}}
+
+
 def _whole_file(sample: Sample, folder: Path, complete: bool) -> pd.DataFrame:
     data = sample.eligible(_read(sample.dataset, folder, sample.groups))
     return (data.dropna() if complete else data).reset_index(drop=True)
 
 
 def load_key(path: Path) -> Key:
-    source = path.read_text(encoding="utf-8-sig")
+    try:
+        source = path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BrokenKeyError(
+            f"{path}, line {line}: this file is not saved as UTF-8, so a character here can't be "
+            'read. Open it in your editor, choose "Save as", and set the encoding to UTF-8.'
+        ) from None
     namespace: dict[str, Any] = {"__file__": str(path)}
     with _blaming(path, source):
         exec(compile(source, str(path), "exec"), namespace)

@@ -9,9 +9,10 @@ from itertools import combinations
 from oddslab.tutor.masters import read_outline
 from oddslab.tutor.mastery import standings
 from oddslab.tutor.mistakes import catalogue
+from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.problems import Maker, Problem
 from oddslab.tutor.progress import Attempt
-from oddslab.tutor.questions import Numeric, Question, Sentence
+from oddslab.tutor.questions import Question, Sentence
 from oddslab.tutor.skills import SKILLS, Skill, skills_of
 from oddslab.tutor.syllabus import TOPICS, lesson_masters
 from oddslab.tutor.tolerance import distance

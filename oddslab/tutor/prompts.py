@@ -33,7 +33,7 @@ def stub(name: str, question: Question) -> str:
 
 def how_to_answer(form: Form, blank: object) -> str:
     """What to do with a stub. In earlier editions, words have three dots in place of quotes."""
-    if isinstance(form, int):
+    if isinstance(form, int | str):
         return "Replace `...` with your answer."
     if isinstance(form, list):
         if blank is ...:
@@ -54,4 +54,6 @@ def _blank(form: Form) -> str:
 def _wanted(form: Form) -> str:
     if isinstance(form, list):
         return " | ".join(form)
+    if isinstance(form, str):
+        return 'a number, or "<0.001"'
     return "a number" if form == 1 else f"a list of {form} numbers"

@@ -1,13 +1,11 @@
-"""The forms that a question takes, and how each judges an answer."""
+"""The forms that a question takes, and how each judges an answer on its own."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from statistics import fmean
 from string import ascii_lowercase
 from typing import Any, Self
-
-import numpy as np
 
 from oddslab.tutor.answers import (
     Form,
@@ -17,17 +15,22 @@ from oddslab.tutor.answers import (
     read_answer,
 )
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
-from oddslab.tutor.tolerance import Numbers, distance, matches
 from oddslab.tutor.verdicts import Outcome, Verdict
+from oddslab.tutor.working.steps import ALONE, Method, Notebook
 
 
 @dataclass(frozen=True, kw_only=True)
 class Question(ABC):
-    """`working` explains the right answer, and is shown once it is found or asked for."""
+    """`working` explains the right answer, and is shown once it is found or asked for.
+
+    `method` works the answer out step by step, and `notebook` holds the questions around it.
+    """
 
     hints: Sequence[str] = ()
     working: str = ""
     points: float = 1
+    method: Method | None = None
+    notebook: Notebook = ALONE
 
     @property
     @abstractmethod
@@ -38,14 +41,18 @@ class Question(ABC):
 
     @abstractmethod
     def wrong_answers(self) -> list[tuple[Mistake, Any]]:
-        """Each mistake that this question recognises, with the answer that it leads to."""
+        """Each typical mistake, with the answer that it leads to."""
 
     @abstractmethod
     def _judge(self, answer: Any) -> Verdict: ...
 
+    def read(self, value: object) -> Any:
+        """The answer as plain data, in the shape that this question judges."""
+        return read_answer(value, self.form)
+
     def judge(self, value: object) -> Verdict:
         try:
-            answer = read_answer(value, self.form)
+            answer = self.read(value)
         except NotAttemptedError:
             return Verdict(Outcome.NOT_ATTEMPTED)
         except WrongFormError as error:
@@ -60,120 +67,30 @@ class Question(ABC):
         """A copy with other `hints`, `working` or `points`."""
         return replace(self, **changes)
 
+    def parts(self) -> dict[str, "Question"]:
+        """What is judged separately: a sentence's slots by name, or else the question itself."""
+        return {"": self}
 
-@dataclass(frozen=True)
-class Range:
-    """The values that a quantity can take, and a reminder for an answer outside them."""
+    def with_parts(self, change: Callable[["Question"], "Question"]) -> "Question":
+        return change(self)
 
-    low: float = -np.inf
-    high: float = np.inf
-    reminder: str = ""
-
-
-@dataclass(frozen=True)
-class Numeric(Question):
-    """One number, or several in a stated order.
-
-    `also_right` holds the results of other valid methods, and `rounded` those of the right
-    method on rounded steps. An `exact` answer, such as a count, has no tolerance.
-    """
-
-    right: Numbers
-    mistakes: Mapping[Any, Numbers] = field(default_factory=dict)
-    also_right: Sequence[Numbers] = ()
-    rounded: Sequence[Numbers] = ()
-    within: Range = field(default_factory=Range)
-    exact: bool = False
-
-    def __post_init__(self) -> None:
-        if not np.isfinite(self.right_answer()).all():
-            raise ValueError(f"The right answer is {self.right}, which nobody could give.")
-        self.wrong_answers()  # An unknown mistake fails here, at its line in the key.
+    def combine(self, verdicts: Mapping[str, Verdict]) -> Verdict:
+        """The verdict on the whole, from those on its `parts`."""
+        return verdicts[""]
 
     @property
-    def form(self) -> int:
-        return len(self.right_answer())
+    def reread(self) -> tuple[int, str] | None:
+        """The lesson and section that teach this: the latest that a typical mistake points to."""
+        taught = [(each.lesson, each.section) for each in self._typical() if each.lesson]
+        return max(taught, key=lambda place: place[0], default=None)
 
-    def right_answer(self) -> list[float]:
-        return _floats(self.right)
-
-    def wrong_answers(self) -> list[tuple[Mistake, Any]]:
-        return list(self._distinct_mistakes)
-
-    @cached_property
-    def _distinct_mistakes(self) -> list[tuple[Mistake, Any]]:
-        # Some slips change nothing, such as multiplying by a step of 1, or repeat an earlier one.
-        seen, wrong = [self.right_answer()], []
-        for name, numbers in self.mistakes.items():
-            mistake, answer = find_mistake(name), _floats(numbers)
-            if np.isfinite(answer).all() and all(distance(answer, other) > 1e-9 for other in seen):
-                seen.append(answer)
-                wrong.append((mistake, answer))
-        return wrong
-
-    def also(self, mistakes: Mapping[Any, Numbers]) -> Self:
-        """A copy that recognises these mistakes too, and names them first."""
-        others = {name: value for name, value in self.mistakes.items() if name not in mistakes}
-        return replace(self, mistakes={**mistakes, **others})
-
-    def without(self, *names: MistakeName) -> Self:
-        """A copy that doesn't look for these mistakes, where nobody would make them."""
-        unwanted = {find_mistake(name) for name in names}
-        kept = {n: value for n, value in self.mistakes.items() if find_mistake(n) not in unwanted}
-        return replace(self, mistakes=kept)
-
-    def _judge(self, answer: list[float]) -> Verdict:
-        rights = [_floats(numbers) for numbers in (self.right, *self.also_right)]
-        if any(self._matches(answer, right) for right in rights):
-            return Verdict(Outcome.RIGHT)
-        known = [(wrong, Verdict.for_mistake(mistake)) for mistake, wrong in self.wrong_answers()]
-        is_coarse = self._near(answer) and any(_is_coarse(answer, right) for right in rights)
-        nearly = _TOO_FEW_FIGURES if is_coarse else _ROUNDED_EARLY
-        known += [(near, nearly) for near in map(_floats, self.rounded) if self._near(near)]
-        if fitting := [pair for pair in known if self._matches(answer, pair[0])]:
-            return min(fitting, key=lambda pair: distance(answer, pair[0]))[1]
-        if is_coarse:
-            return nearly
-        for mistake, wrong in [] if self.exact else self.wrong_answers():
-            if distance(answer, wrong) < min(_ROUNDED_SLIP, distance(answer, rights[0])):
-                return Verdict.for_mistake(mistake)
-        if not all(self.within.low <= number <= self.within.high for number in answer):
-            return Verdict(Outcome.OTHER, self.within.reminder)
-        return Verdict(Outcome.OTHER, "I don't recognise how you got this. Check each step.")
-
-    def _matches(self, answer: list[float], target: list[float]) -> bool:
-        return distance(answer, target) < 1e-9 if self.exact else matches(answer, target)
-
-    def _near(self, answer: list[float]) -> bool:
-        """Whether rounding can be credited. A bare 1 is a guess at "no association"."""
-        return not self.exact and answer != [1] and distance(answer, self.right_answer()) < 0.25
-
-
-# A slip worked from printed output lands near its exact value. This changes the message, not marks.
-_ROUNDED_SLIP = 0.004
-
-_ROUNDED_EARLY = Verdict(
-    Outcome.ROUNDED_EARLY,
-    "Your method looks right, but a step was rounded on the way. "
-    "Keep each result in a variable, and let Python carry every digit.",
-)
-_TOO_FEW_FIGURES = Verdict(
-    Outcome.ROUNDED_EARLY, "Give at least three significant figures, or leave it unrounded."
-)
-
-
-def _is_coarse(answer: list[float], right: list[float]) -> bool:
-    """Whether each number is right to two figures or more, as in limits of 0.96 and 1.78."""
-    pairs = zip(answer, right, strict=True)
-    return all(matches([a], [b]) or matches([a], [b], figures=2) for a, b in pairs)
-
-
-def _floats(numbers: Numbers) -> list[float]:
-    return np.asarray(numbers, dtype=float).ravel().tolist()
+    def _typical(self) -> list[Mistake]:
+        return [mistake for mistake, _ in self.wrong_answers()]
 
 
 # Marks the right option of a choice, where the others name a mistake.
 RIGHT = None
+Options = Mapping[str, MistakeName | None]
 
 
 @dataclass(frozen=True)
@@ -183,7 +100,7 @@ class Choice(Question):
     The learner answers with a letter or, in a sentence's slot, with the option's own words.
     """
 
-    options: Mapping[str, MistakeName | None]
+    options: Options
     lettered: bool = True
 
     def __post_init__(self) -> None:
@@ -203,9 +120,11 @@ class Choice(Question):
         named = zip(self.options.values(), self.form, strict=True)
         return [(find_mistake(name), answer) for name, answer in named if name is not None]
 
+    def words(self, answer: str) -> str:
+        return list(self.options)[self.form.index(answer)]
+
     def describe(self, answer: str) -> str:
-        words = list(self.options)[self.form.index(answer)]
-        return f"({answer}) {words}" if self.lettered else words
+        return f"({answer}) {self.words(answer)}" if self.lettered else answer
 
     def _judge(self, answer: str) -> Verdict:
         for mistake, wrong in self.wrong_answers():
@@ -216,10 +135,13 @@ class Choice(Question):
 
 @dataclass(frozen=True)
 class Sentence(Question):
-    """A template with `{slots}`, each filled by a choice of words or by a number."""
+    """A template with `{slots}`, each filled by a choice of words or by a number.
+
+    Each slot earns an equal share of the points.
+    """
 
     template: str
-    slots: Mapping[str, Choice | Numeric]
+    slots: Mapping[str, Question]
 
     @property
     def form(self) -> dict[str, Form]:
@@ -243,16 +165,39 @@ class Sentence(Question):
         sentence = self.template.format(**words)
         return sentence[0].upper() + sentence[1:]
 
-    def _judge(self, answer: dict[str, Any]) -> Verdict:
-        verdicts = {name: slot.judge(answer[name]) for name, slot in self.slots.items()}
-        wrong = [name for name, verdict in verdicts.items() if verdict.credit < 1]
+    def read(self, value: object) -> dict[str, Any]:
+        return {name: self.slots[name].read(part) for name, part in super().read(value).items()}
+
+    def parts(self) -> dict[str, Question]:
+        return dict(self.slots)
+
+    def with_parts(self, change: Callable[[Question], Question]) -> Question:
+        return replace(self, slots={name: change(slot) for name, slot in self.slots.items()})
+
+    def combine(self, verdicts: Mapping[str, Verdict]) -> Verdict:
+        ordered = {name: verdicts[name] for name in self.slots}
+        if faults := [each for each in ordered.values() if each.outcome == Outcome.OUR_FAULT]:
+            return faults[0]
+        followed = [verdict for verdict in ordered.values() if verdict.follows]
+        wrong = {name: verdict for name, verdict in ordered.items() if verdict.credit < 1}
         if not wrong:
-            return Verdict(Outcome.RIGHT)
-        worst = min(wrong, key=lambda name: verdicts[name].credit)
-        message = f"Look at the **{worst}** slot. {verdicts[worst].message}"
-        if others := [f"**{name}**" for name in wrong if name != worst]:
-            message += f" Then look again at {', '.join(others)}."
-        return replace(verdicts[worst], message=message)
+            return followed[0] if followed else Verdict(Outcome.RIGHT)
+        mistakes = list(dict.fromkeys(m for verdict in wrong.values() for m in verdict.mistakes))
+        worst = min(wrong.values(), key=lambda verdict: (verdict.credit, not verdict.mistake))
+        return Verdict(
+            Outcome.MISTAKE if mistakes else worst.outcome,
+            "\n\n".join(f"Look at the **{name}** slot. {v.message}" for name, v in wrong.items()),
+            mistakes[0] if mistakes else None,
+            tuple(mistakes[1:]),
+            share=fmean(verdict.credit for verdict in ordered.values()),
+            follows=followed[0].follows if followed else "",
+        )
+
+    def _judge(self, answer: dict[str, Any]) -> Verdict:
+        return self.combine({name: slot.judge(answer[name]) for name, slot in self.slots.items()})
+
+    def _typical(self) -> list[Mistake]:
+        return [mistake for slot in self.slots.values() for mistake in slot._typical()]
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,21 @@
-"""Judge all of one student's answers together."""
+"""Judge all of one student's answers together, so that a slip which is carried is charged once."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
-from oddslab.tutor.answers import read_answer
-from oddslab.tutor.copies import Fingerprint, right_numbers
+from oddslab.tutor.answers import NotAttemptedError, WrongFormError
+from oddslab.tutor.copies import Fingerprint, right_numbers, whole_file_answers
+from oddslab.tutor.follow_through import KEY_FAILED, Marker, parts_of
 from oddslab.tutor.questions import Question
-from oddslab.tutor.verdicts import Outcome, Verdict
+from oddslab.tutor.verdicts import Verdict
+
+_WHOLE_FILE = "Some answers are right for the whole data file, and not for this student's sample."
+_OTHER_DATA = (
+    "The numbers agree with each other, but not with this student's sample, so they may have been "
+    "worked out from other data. They were given no follow-through marks."
+)
 
 
 @dataclass(frozen=True)
@@ -38,20 +47,45 @@ def judge_sheet(
     whole_file: Sequence[Fingerprint] = (),
     labels: Mapping[str, str] | None = None,
 ) -> Sheet:
-    """Judge plain-data `answers`, in the order of `questions`. Written ones are left out."""
-    marked, wrong = {}, {}
-    for name, question in questions.items():
-        if not isinstance(question, Question):
-            continue
-        value = answers.get(name, ...)
-        verdict, given = question.judge(value), ""
-        if verdict.outcome not in (Outcome.NOT_ATTEMPTED, Outcome.WRONG_FORM):
-            answer = read_answer(value, question.form)
-            given = question.describe(answer)
-            if isinstance(answer, list) and verdict.credit < 1:
-                wrong[name] = answer
-        slip = verdict.mistake
-        reread = (slip.lesson, slip.section) if slip and slip.lesson else None
-        right = question.describe(question.right_answer())
-        marked[name] = Marked(verdict, given, right, question.working, reread)
-    return Sheet(marked, "", right_numbers(questions), wrong)
+    """Judge plain-data `answers`, in the order of `questions`. Written ones are left out.
+
+    `whole_file` comes from `Key.whole_file_numbers`, and `labels` names questions in messages.
+    """
+    asked = {name: each for name, each in questions.items() if isinstance(each, Question)}
+    read = {}
+    for name, question in asked.items():
+        with suppress(NotAttemptedError, WrongFormError):
+            read[name] = question.read(answers.get(name, ...))
+    parts = [part for name, answer in read.items() for part in parts_of(name, asked[name], answer)]
+    right = right_numbers(asked)
+    numbers = {part.id: part.answer for part in parts if part.is_numeric}
+    borrowed = whole_file_answers(numbers, right, whole_file)
+
+    marker = Marker(right, borrowed, labels or {}, follow_through, trusting=True).mark(parts)
+    doubt = _WHOLE_FILE if borrowed else ""
+    # Consistent numbers are what a copied sheet has too, so the student must show their own data.
+    if marker.on_trust and marker.from_own_data < max(2, len(marker.unexplained)):
+        doubt = doubt or _OTHER_DATA * (len(marker.on_trust) > 1 >= marker.from_own_data)
+        marker = Marker(right, borrowed, labels or {}, follow_through, trusting=False).mark(parts)
+
+    marked = {}
+    for name, question in asked.items():
+        verdicts = {part.slot: marker.verdicts[part.id] for part in parts if part.name == name}
+        try:
+            verdict = (
+                question.combine(verdicts) if verdicts else question.judge(answers.get(name, ...))
+            )
+            marked[name] = _marked(question, verdict, read.get(name))
+        except Exception:  # An instructor's own kind of question can fail in any way.
+            marked[name] = Marked(KEY_FAILED, "", "", "", None)
+    stray = [*marker.unexplained, *marker.on_trust]
+    return Sheet(marked, doubt, right, {id_: numbers[id_] for id_ in stray if id_ in numbers})
+
+
+def _marked(question: Question, verdict: Verdict, answer: Any) -> Marked:
+    taught = [(each.lesson, each.section) for each in verdict.mistakes if each.lesson]
+    reread = None if verdict.credit == 1 else taught[0] if taught else question.reread
+    given = "" if answer is None else question.describe(answer)
+    return Marked(
+        verdict, given, question.describe(question.right_answer()), question.working, reread
+    )

@@ -1,17 +1,32 @@
-"""When two numbers count as the same answer."""
+"""What a number earns for being close to the right one."""
 
 import math
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 
 Numbers = float | Sequence[float]
 
 # Tight, because some mistakes lie under 0.5% from the right answer.
 TOLERANCE = 1e-3
+_MOST_FIGURES_TYPED = 6
 
 
 def round_figures(number: float, figures: int) -> float:
     return float(f"{number:.{figures}g}")
+
+
+def figures(number: float) -> int:
+    """How many significant figures a number shows, apart from floating-point noise."""
+    return len(f"{abs(number):.12e}".partition("e")[0].replace(".", "").rstrip("0"))
+
+
+def last_place(number: float, figures: int) -> float:
+    """The value of a 1 in the last of that many significant figures."""
+    return 10.0 ** (math.floor(math.log10(abs(number))) + 1 - figures) if number else 0.0
+
+
+def is_typed(number: float) -> bool:
+    """Whether a person wrote or rounded this number. Arithmetic leaves many more figures."""
+    return number == round_figures(number, _MOST_FIGURES_TYPED)
 
 
 def distance(first: Sequence[float], second: Sequence[float]) -> float:
@@ -19,33 +34,27 @@ def distance(first: Sequence[float], second: Sequence[float]) -> float:
     return max(abs(a - b) / max(abs(b), 1e-9) for a, b in zip(first, second, strict=True))
 
 
-def is_rounding_of(given: float, exact: float, figures: int) -> bool:
-    """Whether `given` is `exact` to that many significant figures. A tie may go either way."""
-    return any(
-        math.isclose(given, round_figures(exact * nudge, figures), rel_tol=1e-12)
-        for nudge in (1 - 1e-9, 1 + 1e-9)
-    )
+def closeness(given: Sequence[float], right: Sequence[float], decimals: int | None = None) -> float:
+    """The credit for closeness alone: 1, a half or 0.
+
+    A typed number earns 1 if it is as close as the answer to three figures (or to `decimals`) would
+    be, and a half if it is as close as two figures would be. So the closer never earns less.
+    """
+    return min(_closeness(a, b, decimals) for a, b in zip(given, right, strict=True))
 
 
-def matches(given: Sequence[float], target: Sequence[float], figures: int = 3) -> bool:
-    return all(
-        distance([a], [b]) <= TOLERANCE or is_rounding_of(a, b, figures)
-        for a, b in zip(given, target, strict=True)
-    )
+def _closeness(given: float, right: float, decimals: int | None) -> float:
+    def is_as_close_as(rounded: float) -> bool:
+        return abs(given - right) <= abs(rounded - right) + 1e-8 * abs(right)
 
-
-def rounded_early(method: Callable[..., Numbers], *steps: float) -> list[Numbers]:
-    """What `method(*steps)` gives when the steps are first rounded, as people round them."""
-    roundings = [[round(step, places) for step in steps] for places in (2, 3, 4)]
-    roundings += [[round_figures(step, figures) for step in steps] for figures in (2, 3)]
-    results = []
-    for rounded in roundings:
-        # A step that rounds to 0 or 1 may leave the method with no answer.
-        with suppress(ArithmeticError, ValueError):
-            results.append(method(*map(float, rounded)))
-    return results
-
-
-def figures(number: float) -> int:
-    """How many significant figures a number shows, apart from floating-point noise."""
-    return len(f"{abs(number):.12e}".partition("e")[0].replace(".", "").rstrip("0"))
+    if distance([given], [right]) <= TOLERANCE:
+        return 1
+    if not is_typed(given):
+        return 0
+    if is_as_close_as(round_figures(right, 3)):
+        return 1
+    if decimals is not None and is_as_close_as(round(right, decimals)):
+        return 1
+    coarse = round_figures(right, 2)
+    # A bare 1 is a guess at "no association".
+    return 0.5 if coarse != 1 and is_as_close_as(coarse) else 0

@@ -49,11 +49,13 @@ def test_each_student_loses_the_points_for_their_mistakes_and_is_told_which(demo
             continue
         mistakes = planted[row["name"]]
         automatic = sum(n for name, n in points.items() if name not in mistakes)
-        assert float(row["auto_score"]) == automatic
+        automatic += 2 * 5 / 6 * ("arthritis_sentence" in mistakes)  # Five of its six slots.
+        assert float(row["auto_score"]) == pytest.approx(automatic, abs=0.005)
         total = automatic + written * (surname not in THIN)
-        assert row["score"] == ("" if surname in UNFINISHED else f"{total:g}")
+        assert row["score"] == ("" if surname in UNFINISHED else f"{round(total, 2):g}")
         with Gradebook(f"sqlite:///{demo / 'gradebook.db'}") as book:
-            assert book.find_submission("hw1", row["student_id"]).code_score == automatic
+            score = book.find_submission("hw1", row["student_id"]).code_score
+            assert score == pytest.approx(automatic, abs=0.005)
 
         page = (demo / "results/hw1/feedback" / f"{row['student_id']}.html").read_bytes()
         text = BeautifulSoup(page, "html.parser").text

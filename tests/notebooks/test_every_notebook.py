@@ -121,7 +121,8 @@ class TestEveryNotebook:
             assert question.wrong_answers(), f"{name} recognises no mistake"
             for mistake, answer in question.wrong_answers():
                 verdict = question.judge(answer)
-                assert (verdict.mistake, verdict.credit) == (mistake, 0), (name, mistake.id)
+                assert verdict.mistake == mistake, (name, mistake.id)
+                assert verdict.credit <= 1 - 1 / len(question.parts()) + 1e-9, (name, mistake.id)
                 assert mistake.nudge in verdict.message
 
     def test_the_students_copy_holds_no_solution(self, master):

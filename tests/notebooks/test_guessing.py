@@ -9,7 +9,8 @@ import pytest
 
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import PROMPT_MARK, read_master
-from oddslab.tutor.questions import Choice, Numeric, Sentence
+from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.questions import Choice, Sentence
 from oddslab.tutor.syllabus import key_path, lesson_masters
 
 PARTS = {"lessons 1-7": range(1, 8), "lessons 8-14": range(8, 15), "all lessons": range(1, 15)}

@@ -10,7 +10,9 @@ from oddslab.tutor.syllabus import lesson_masters
 FILES = sorted(Path(mistakes.__file__).parent.glob("*.toml"))
 
 
-@pytest.mark.parametrize("path", FILES, ids=lambda path: path.stem)
+@pytest.mark.parametrize(
+    "path", [p for p in FILES if p.stem != "general"], ids=lambda path: path.stem
+)
 def test_each_mistake_points_to_a_section_of_its_lesson(path):
     master = lesson_masters()[int(path.name[:2])].read_text(encoding="utf-8")
     headings = re.findall(r"^##+ (.+)$", master, flags=re.MULTILINE)

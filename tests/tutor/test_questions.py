@@ -24,12 +24,14 @@ GOOD_SENTENCE = {
         (1.46257042, Outcome.RIGHT, 1),
         (1.463, Outcome.RIGHT, 1),
         (1.46, Outcome.RIGHT, 1),
-        (1.4601, Outcome.OTHER, 0),
-        (1.47, Outcome.OTHER, 0),
+        (1.461, Outcome.RIGHT, 1),
+        (1.46012345678, Outcome.OTHER, 0),
+        (1.47, Outcome.ROUNDED_EARLY, 0.5),
+        (1.52, Outcome.OTHER, 0),
         (0.69 / 0.48, Outcome.ROUNDED_EARLY, 0.5),
         (1.5, Outcome.ROUNDED_EARLY, 0.5),
         (0.684, Outcome.MISTAKE, 0),
-        ("1.46", Outcome.WRONG_FORM, 0),
+        ("1.46 times", Outcome.WRONG_FORM, 0),
         (..., Outcome.NOT_ATTEMPTED, 0),
     ],
 )
@@ -43,7 +45,7 @@ def test_verdicts(answer, outcome, credit):
 def test_three_or_more_figures_are_right_and_one_per_cent_off_is_not(size, figures, sign):
     question = ask.Numeric(sign * size)
     assert question.judge(float(f"{sign * size:.{figures}g}")).outcome == Outcome.RIGHT
-    assert question.judge(sign * size * 1.01).outcome != Outcome.RIGHT
+    assert question.judge(sign * size * 1.0101010101).outcome != Outcome.RIGHT
 
 
 def test_a_count_has_no_tolerance():
@@ -62,7 +64,7 @@ def test_an_impossible_value_gets_a_reminder():
 def test_a_sentence_names_the_wrong_slot_and_its_mistake():
     assert SENTENCE.judge(GOOD_SENTENCE).outcome == Outcome.RIGHT
     verdict = SENTENCE.judge(GOOD_SENTENCE | {"measure": "risk", "claim": "cause and effect"})
-    assert (verdict.mistake.id, verdict.credit) == ("say-likely", 0)
+    assert (verdict.mistake.id, verdict.credit) == ("say-likely", pytest.approx(4 / 6))
     assert "**measure**" in verdict.message and "**claim**" in verdict.message
 
 
@@ -85,4 +87,5 @@ def test_limits_rounded_to_two_decimals_are_told_to_keep_more_figures():
 
 
 def test_a_slip_worked_from_rounded_figures_is_still_named():
-    assert OBESITY.judge(0.41 / 0.323).mistake.id == "or-is-rr"
+    for risk_ratio in (0.41 / 0.32, 0.41 / 0.322, 0.41 / 0.3221, 0.410 / (899 / 2791)):
+        assert OBESITY.judge(risk_ratio).mistake.id == "or-is-rr"

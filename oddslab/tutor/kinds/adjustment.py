@@ -1,62 +1,60 @@
-"""Questions and slips about what a comparison holds constant."""
+"""A question about pooling 2×2 tables, to hold their stratum constant."""
 
 from collections.abc import Sequence
-from statistics import fmean
+from functools import cache
 
-from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.groups import Group
-from oddslab.tutor.kinds.intervals import wald_limits
-from oddslab.tutor.kinds.ranges import RATIO
-from oddslab.tutor.questions import Numeric
-from oddslab.tutor.tolerance import rounded_early
+from oddslab.tutor.kinds.ranges import TABLE_RATIO
+from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.working.formulas import Formula
+from oddslab.tutor.working.steps import PLAUSIBLE, Slip, Steps
 
 
 def mantel_haenszel(strata: Sequence[tuple[Group, Group]]) -> Numeric:
     """The pooled odds ratio, for each stratum's first group against its second."""
-    tops = [a.events * b.others for a, b in strata]
-    bottoms = [a.others * b.events for a, b in strata]
-    sizes = [a.total + b.total for a, b in strata]
-    top, bottom = (
-        sum(product / size for product, size in zip(products, sizes, strict=True))
-        for products in (tops, bottoms)
-    )
-    first, second = (
-        Group(sum(group.events for group in side), sum(group.total for group in side))
-        for side in zip(*strata, strict=True)
-    )
-    return Numeric(
-        top / bottom,
-        {
-            "crude-for-adjusted": first.odds / second.odds,
-            "or-inverted": bottom / top,
-            "mh-plain-mean": fmean(a.odds / b.odds for a, b in strata),
-            "mh-no-sizes": sum(tops) / sum(bottoms),
-        },
-        rounded=rounded_early(lambda top, bottom: top / bottom, top, bottom),
-        within=RATIO,
+
+    def method(steps: Steps) -> float:
+        totals = steps.choose("totals", lambda: [Slip("cells-totals", cost=PLAUSIBLE)])
+        cells: dict[str, float] = {}
+        for n, (first, second) in enumerate(strata):
+            b, d = (group.total if totals else group.others for group in (first, second))
+            a, c = first.events, second.events
+            cells |= {f"a{n}": a, f"b{n}": b, f"c{n}": c, f"d{n}": d, f"n{n}": a + b + c + d}
+        return _formula(len(strata))(steps, **cells)
+
+    top = sum(a.events * b.others / (a.total + b.total) for a, b in strata)
+    return Numeric.from_method(
+        method,
+        lambda ratio: (
+            f"The sums of ad / n and of bc / n are {top:#.4g} and {top / ratio:#.4g}, "
+            f"in a ratio of {ratio:#.3g}."
+        ),
+        within=TABLE_RATIO,
         hints=[
             "Write each stratum as a 2×2 table of a, b, c and d. Its n is the sum of all four.",
             "Add up a × d / n over the strata. Then add up b × c / n, and divide the two sums.",
         ],
-        working=f"The sums of ad / n and of bc / n are {top:#.4g} and {bottom:#.4g}, "
-        f"in a ratio of {top / bottom:#.3g}.",
     )
 
 
-def crude(pair: Comparison) -> Comparison | None:
-    """The same comparison with nothing held constant, if the model adjusts it for anything."""
-    if len(pair.model.variables) == 1 or pair.at:
-        return None
-    return pair.under(" + ".join(pair.main) if pair.is_numeric else pair.variable)
+@cache
+def _formula(strata: int) -> Formula:
+    def total(term: str) -> str:
+        return f"({' + '.join(term.replace('#', str(n)) for n in range(strata))})"
 
-
-def odds_ratio_mistakes(pair: Comparison) -> dict[str, float]:
-    unadjusted = crude(pair)
-    return {"crude-for-adjusted": unadjusted.odds_ratio} if unadjusted else {}
-
-
-def interval_mistakes(pair: Comparison) -> dict[str, list[float]]:
-    unadjusted = crude(pair)
-    if not unadjusted:
-        return {}
-    return {"crude-for-adjusted": wald_limits(unadjusted.log_odds_ratio, unadjusted.standard_error)}
+    ratio = "a# * d# / (b# * c#)"
+    return Formula(
+        f"{total('a# * d# / n#')} / {total('b# * c# / n#')}",
+        typical={
+            "crude-for-adjusted": f"{total('a#')} * {total('d#')} / {total('b#')} / {total('c#')}",
+            "mh-plain-mean": f"{total(ratio)} / {strata}",
+            "mh-no-sizes": f"{total('a# * d#')} / {total('b# * c#')}",
+        },
+        plausible={
+            "mh-weighted-mean": f"{total(f'n# * {ratio}')} / {total('n#')}",
+            "mh-sum-of-ratios": total(ratio),
+            "mh-one-stratum": tuple(ratio.replace("#", str(n)) for n in range(strata)),
+            "or-is-rr": f"{total('a# * (c# + d#) / n#')} / {total('c# * (a# + b#) / n#')}",
+            "or-wrong-diagonal": f"{total('a# * b# / n#')} / {total('c# * d# / n#')}",
+        },
+    )

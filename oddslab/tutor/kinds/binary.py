@@ -1,69 +1,98 @@
-"""Questions and slips about a model whose only predictor is a pair of groups, or a set of them.
+"""Questions about a model whose only predictor is a pair of groups.
 
-With two groups, the first is coded 1 and the second is the reference.
+The first group is coded 1, and the second is the reference.
 """
 
 from math import exp, log
 
-from scipy.special import expit
+from oddslab.tutor.kinds import recipes
+from oddslab.tutor.kinds.chances import INVERSE_LOGIT, TO_PROBABILITY, from_log_odds, log_odds
+from oddslab.tutor.kinds.groups import Group, read_table
+from oddslab.tutor.kinds.ranges import LOG_RATIO, PROBABILITY, RATIO
+from oddslab.tutor.numeric import Numeric, Range
+from oddslab.tutor.working.formulas import Formula, logit
+from oddslab.tutor.working.steps import Slip, Steps, Worked
 
-from oddslab.tutor.kinds.chances import log_odds, probability_from_log_odds
-from oddslab.tutor.kinds.comparison import Comparison
-from oddslab.tutor.kinds.groups import Group
-from oddslab.tutor.kinds.ranges import RATIO
-from oddslab.tutor.questions import Numeric
-from oddslab.tutor.tolerance import rounded_early
+_SLOPE = Formula(
+    "log(a / b) - log(c / d)",
+    "log((a / b) / (c / d))",
+    typical={
+        "slope-is-one-group": "log(a / b)",
+        "beta-is-intercept": "log(c / d)",
+        "slope-gaussian": "p - q",
+        "log-of-prob": "log(p / q)",
+        "slope-divides-logs": "log(a / b) / log(c / d)",
+    },
+    plausible={"or-difference": ("a / b - c / d", "log(a / b - c / d)")},
+)
+_EXPOSED_RISK = INVERSE_LOGIT.where(
+    "l",
+    "(i + b)",
+    plausible={},
+    typical={
+        "other-group": "expit(i)",
+        "pred-no-intercept": "expit(b)",
+        "pred-adds-after": ("expit(i) + expit(b)", "expit(i) + b"),
+        "prob-double-expit": "expit(expit(i + b))",
+        "risk-times-or": "expit(i) * exp(b)",
+    },
+)
+_NEW_INTERCEPT = Formula("i + b", typical={"recode-intercept": "-i", "recode-keeps-intercept": "i"})
+_NEW_SLOPE = Formula("-b", typical={"recode-keeps-slope": "b", "recode-reciprocal": "1 / b"})
 
 
 def coefficients(first: Group, second: Group) -> tuple[float, float]:
     """The intercept and slope that a fit to these two groups gives."""
-    return log(second.odds), log(first.odds / second.odds)
+
+    def intercept(steps: Steps) -> float:
+        return logit(read_table(steps, first, second)["q"])
+
+    def slope(steps: Steps) -> float:
+        return logit(read_table(steps, first, second)["p"]) - intercept(steps)
+
+    return Worked(intercept), Worked(slope)
 
 
 def table_intercept(first: Group, second: Group) -> Numeric:
-    question = log_odds(second).also({"intercept-is-exposed": log(first.odds)})
-    return question.but(hints=["Set x to 0. Whose log-odds are left?", *question.hints])
+    question = log_odds(second).also(
+        {
+            "intercept-is-exposed": log(first.odds),
+            "slope-for-intercept": log(first.odds / second.odds),
+        }
+    )
+    return question.but(
+        hints=["The intercept is the log-odds of the group coded 0.", *question.hints]
+    )
 
 
 def table_slope(first: Group, second: Group) -> Numeric:
-    top, bottom = log(first.odds), log(second.odds)
-    return Numeric(
-        top - bottom,
-        {
-            "or-for-beta": first.odds / second.odds,
-            "beta-sign": bottom - top,
-            "slope-is-one-group": top,
-            "beta-is-intercept": bottom,
-            "slope-gaussian": first.risk - second.risk,
-            "log-of-prob": log(first.risk / second.risk),
-            "log-base-10": (top - bottom) / log(10),
-        }
-        | ({"slope-divides-logs": top / bottom} if bottom else {}),
-        rounded=rounded_early(lambda top, bottom: top - bottom, top, bottom)
-        + rounded_early(log, first.odds / second.odds),
+    return Numeric.from_method(
+        lambda steps: _SLOPE(steps, **read_table(steps, first, second)),
+        lambda slope: (
+            f"The log-odds differ by {log(first.odds):#.4g} − ({log(second.odds):#.4g}) "
+            f"= {slope:#.3g}."
+        ),
+        within=LOG_RATIO,
         hints=[
             "Find the log-odds of each group.",
             "Start from the group coded 1, and subtract the log-odds of the group coded 0.",
         ],
-        working=f"The log-odds differ by {top:#.4g} − ({bottom:#.4g}) = {top - bottom:#.3g}.",
     )
 
 
 def slope_odds_ratio(intercept: float, slope: float) -> Numeric:
     """The odds ratio, read from a model's two coefficients."""
-    slips = _odds_ratio_slips(intercept + slope, intercept, intercept)
-    del slips["fit-gaussian"]
-    return Numeric(
-        exp(slope),
-        {"beta-as-or": slope, "or-inverted": exp(-slope)} | slips,
-        rounded=rounded_early(exp, slope),
+    return Numeric.from_method(
+        recipes.TWO_GROUPS.of(i=intercept, b=slope),
+        lambda ratio: (
+            f"The log-odds differ by {slope:#.4g}, "
+            f"so the odds ratio is exp({slope:#.4g}) = {ratio:#.3g}."
+        ),
         within=RATIO,
         hints=[
-            "Write out each group's log-odds, and subtract. Which coefficient is left?",
+            "Write out each group's log-odds, and subtract. Only the slope is left.",
             "That is a difference in log-odds. `np.exp` turns it into a ratio of odds.",
         ],
-        working=f"The log-odds differ by {slope:#.4g}, "
-        f"so the odds ratio is exp({slope:#.4g}) = {exp(slope):#.3g}.",
     )
 
 
@@ -73,7 +102,7 @@ def odds_ratio_from_rows(first: Group, second: Group) -> Numeric:
     return question.also({"fit-gaussian": exp(first.risk - second.risk)}).but(
         hints=[
             'Fit with `smf.logit("outcome ~ predictor", data=...).fit()`, using your own columns.',
-            "Look at the fit's `.params`. Which group does the slope's label name?",
+            "Look at the fit's `.params`. The slope's label names the group that is coded 1.",
             "Pick the slope out by its label, and apply `np.exp`.",
         ]
     )
@@ -103,75 +132,36 @@ def odds_ratio_from_counts(first: Group, second: Group) -> Numeric:
 
 def exposed_risk(intercept: float, slope: float) -> Numeric:
     """The risk in the group coded 1."""
-    question = probability_from_log_odds(intercept + slope)
-    return question.also(
-        {
-            "other-group": expit(intercept),
-            "pred-no-intercept": expit(slope),
-            "pred-adds-after": expit(intercept) + expit(slope),
-            "prob-double-expit": expit(expit(intercept + slope)),
-            "risk-times-or": expit(intercept) * exp(slope),
-        }
-    ).but(
-        rounded=[*question.rounded, *rounded_early(lambda a, b: expit(a + b), intercept, slope)],
-        hints=["Put x = 1 into the model, to get this group's log-odds.", *question.hints],
-        working=f"The log-odds are the intercept plus the slope. {question.working}",
+    return Numeric.from_method(
+        _EXPOSED_RISK.of(i=intercept, b=slope),
+        lambda risk: f"The log-odds are the intercept plus the slope. {from_log_odds(logit(risk))}",
+        within=PROBABILITY,
+        hints=[
+            "Put x = 1 into the model, to get this group's log-odds.",
+            "Go in two steps: from log-odds to odds, and from odds to probability.",
+            TO_PROBABILITY,
+        ],
     )
 
 
 def recoded_coefficients(intercept: float, slope: float) -> Numeric:
     """The intercept and slope after the groups' codes are exchanged."""
-    return Numeric(
-        [intercept + slope, -slope],
-        {
-            "recode-intercept": [-intercept, -slope],
-            "recode-keeps-intercept": [intercept, -slope],
-            "recode-keeps-slope": [intercept + slope, slope],
-            "pair-swapped": [-slope, intercept + slope],
-            "recode-reciprocal": [intercept + slope, 1 / slope],
-        },
-        rounded=rounded_early(lambda a, b: [a + b, -b], intercept, slope),
+
+    def method(steps: Steps) -> list[float]:
+        old = {"i": steps.given(intercept), "b": steps.given(slope)}
+        new = [_NEW_INTERCEPT(steps, **old), _NEW_SLOPE(steps, **old)]
+        return new[::-1] if steps.choose("order", lambda: [Slip("pair-swapped")]) else new
+
+    return Numeric.from_method(
+        method,
+        lambda start, step: (
+            f"The group now coded 0 has log-odds of {start:#.3g}, and the step "
+            f"from there to the other group's {intercept:#.3g} is {step:#.3g}."
+        ),
+        within=Range(last_steps=[Formula("x", plausible={"or-for-beta": "exp(x)"})]),
         hints=[
             "Each group keeps the log-odds that it had. Write both down.",
-            "The intercept is the log-odds of whichever group is now coded 0.",
+            "The intercept is the log-odds of the group that is now coded 0.",
             "The slope is the step from that group to the one now coded 1.",
         ],
-        working=f"The group now coded 0 has log-odds of {intercept + slope:#.3g}, and the step "
-        f"from there to the other group's {intercept:#.3g} is {-slope:#.3g}.",
     )
-
-
-def odds_ratio_mistakes(pair: Comparison) -> dict[str, float]:
-    if not _is_plain(pair):
-        return {}
-    first, second = _log_odds(pair)
-    return _odds_ratio_slips(first, second, pair.model.coefficients["Intercept"])
-
-
-def log_odds_ratio_mistakes(pair: Comparison) -> dict[str, float]:
-    if not _is_plain(pair):
-        return {}
-    first, second = _log_odds(pair)
-    return {
-        "beta-is-intercept": pair.model.coefficients["Intercept"],
-        "slope-gaussian": expit(first) - expit(second),
-    }
-
-
-def _odds_ratio_slips(first: float, second: float, intercept: float) -> dict[str, float]:
-    """From the two groups' log-odds."""
-    return {
-        "or-expit-slope": expit(first - second),
-        "or-intercept": exp(intercept),
-        "or-adds-intercept": exp(first),
-        "or-is-rr": expit(first) / expit(second),
-        "fit-gaussian": exp(expit(first) - expit(second)),
-    }
-
-
-def _is_plain(pair: Comparison) -> bool:
-    return len(pair.model.variables) == len(pair.weights) == 1 and not pair.is_numeric
-
-
-def _log_odds(pair: Comparison) -> list[float]:
-    return [pair.row(value) @ pair.model.coefficients for value in (pair.a, pair.b)]

@@ -1,17 +1,42 @@
 """Questions about studies that sample on the outcome."""
 
-from math import exp, log, log10, sqrt
+from math import log, sqrt
 
 import pandas as pd
-from scipy.special import expit
 
-from oddslab.stats.contrasts import contrast
 from oddslab.stats.fitting import fit
+from oddslab.tutor.kinds.chances import INVERSE_LOGIT
+from oddslab.tutor.kinds.comparison import compare
 from oddslab.tutor.kinds.groups import Group
-from oddslab.tutor.kinds.ranges import PROBABILITY, RATIO
+from oddslab.tutor.kinds.models import odds_ratio
+from oddslab.tutor.kinds.ranges import PROBABILITY, TABLE_RATIO
 from oddslab.tutor.kinds.tables import table_odds_ratio
-from oddslab.tutor.questions import Numeric
-from oddslab.tutor.tolerance import rounded_early
+from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.working.formulas import Formula, logit
+from oddslab.tutor.working.steps import Steps
+
+# From log-odds of l in the study, which sampled the shares f of cases and g of non-cases.
+_CORRECTED = Formula(
+    "l - log(f / g)",
+    "l - (log(f) - log(g))",
+    typical={
+        "case-control-risk": "l",
+        "sampling-shift-reversed": "l + log(f / g)",
+        "sampling-scales-risk": "logit(expit(l) * g / f)",
+        "sampling-one-fraction": "l + log(g)",
+        "log-base-10": "l - log10(f / g)",
+    },
+)
+# From the pairs with both exposed (a), only the case (b), only the control (c) and neither (d).
+_PAIRS = Formula(
+    "b / c",
+    typical={
+        "matching-ignored": "((a + b) / (c + d)) / ((a + c) / (b + d))",
+        "pairs-cross-product": "a * d / (b * c)",
+        "pairs-share": "b / (b + c)",
+    },
+    plausible={"pairs-concordant": ("a / d", "d / a", "(a + b) / (a + c)")},
+)
 
 
 def case_control_odds_ratio(cases: Group, controls: Group) -> Numeric:
@@ -38,79 +63,51 @@ def case_control_odds_ratio(cases: Group, controls: Group) -> Numeric:
 
 def population_risk(log_odds: float, case_fraction: float, control_fraction: float) -> Numeric:
     """From someone's log-odds in the study, and the shares of cases and non-cases sampled."""
-    shift = log(case_fraction / control_fraction)
-    risk = float(expit(log_odds - shift))
-    return Numeric(
-        risk,
-        {
-            "case-control-risk": expit(log_odds),
-            "sampling-shift-reversed": expit(log_odds + shift),
-            "sampling-scales-risk": expit(log_odds) / exp(shift),
-            "sampling-one-fraction": expit(log_odds + log(control_fraction)),
-            "log-base-10": expit(log_odds - log10(case_fraction / control_fraction)),
-            "prob-stops-at-odds": exp(log_odds - shift),
-            "percent-for-proportion": 100 * risk,
-        },
-        rounded=rounded_early(lambda study, gap: expit(study - gap), log_odds, shift),
+    corrected = _CORRECTED.of(l=log_odds, f=case_fraction, g=control_fraction)
+
+    def method(steps: Steps) -> float:
+        return INVERSE_LOGIT(steps, l=corrected(steps))
+
+    return Numeric.from_method(
+        method,
+        lambda risk: (
+            f"The log-odds are {log_odds:.4g} in the study. Sampling added "
+            f"{log(case_fraction / control_fraction):.4g}, so in the population they are "
+            f"{logit(risk):.4g}, a risk of {risk:#.3g}."
+        ),
         within=PROBABILITY,
         hints=[
             "Write this person's log-odds in the study, intercept included.",
             "Subtract the log of (share of cases sampled / share of non-cases sampled).",
             "Those are the log-odds in the population. Turn them into a probability.",
         ],
-        working=f"The log-odds are {log_odds:.4g} in the study. Sampling added {shift:.4g}, so in "
-        f"the population they are {log_odds - shift:.4g}, a risk of {risk:#.3g}.",
     )
 
 
 def matched_pairs_odds_ratio(both: int, case_only: int, control_only: int, neither: int) -> Numeric:
     """From the numbers of pairs, by who in the pair was exposed."""
-    pairs = both + case_only + control_only + neither
-    cases, controls = Group(both + case_only, pairs), Group(both + control_only, pairs)
-    return Numeric(
-        case_only / control_only,
-        {
-            "or-inverted": control_only / case_only,
-            "matching-ignored": cases.odds / controls.odds,
-            "pairs-cross-product": both * neither / (case_only * control_only),
-            "pairs-share": case_only / (case_only + control_only),
-        },
-        within=RATIO,
+    return Numeric.from_method(
+        _PAIRS.of(a=both, b=case_only, c=control_only, d=neither),
+        lambda ratio: (
+            f"Only the case was exposed in {case_only} pairs, and only the control in "
+            f"{control_only}. The ratio is {ratio:#.3g}."
+        ),
+        within=TABLE_RATIO,
         hints=[
-            "A pair in which both or neither were exposed can't favour either side.",
+            "Leave out the pairs in which both people, or neither, were exposed.",
             "Count the pairs with only the case exposed, and those with only the control exposed.",
         ],
-        working=f"Only the case was exposed in {case_only} pairs, and only the control in "
-        f"{control_only}. The ratio is {case_only / control_only:#.3g}.",
     )
 
 
 def matched_odds_ratio(data: pd.DataFrame, formula: str, variable: str, *, sets: str) -> Numeric:
     """Per unit of a numeric variable, by conditional logistic regression."""
-
-    def per_unit(formula: str, strata: str | None = None) -> float:
-        model = fit(formula, data, strata=strata)
-        return float(contrast(model, {variable: 1}, {variable: 0})["estimate"].item())
-
-    slopes = fit(formula, data, strata=sets).coefficients
-    ratio = exp(slopes[variable])
-    others = slopes.drop(variable)
-    mistakes = {"other-row": exp(others.iloc[0])} if len(others) else {}
+    question = odds_ratio(compare(fit(formula, data, strata=sets), variable, 1, 0))
+    (ratio,) = question.right_answer()
     if data[variable].nunique() == 2:
         # With no intercept, True and False each get a column, and they share the coefficient.
-        mistakes["matched-true-false"] = sqrt(ratio)
-    return Numeric(
-        ratio,
-        {
-            "matching-ignored": per_unit(formula),
-            "matched-set-indicators": per_unit(f"{formula} + C({sets})"),
-            "crude-for-adjusted": per_unit(f"{formula.partition('~')[0]} ~ {variable}", sets),
-            "beta-as-or": log(ratio),
-            "or-inverted": 1 / ratio,
-        }
-        | mistakes,
-        rounded=rounded_early(exp, log(ratio)),
-        within=RATIO,
+        question = question.also({"matched-true-false": sqrt(ratio)})
+    return question.but(
         hints=[
             f'Use `ConditionalLogit.from_formula(formula, data, groups="{sets}").fit()`.',
             "Start the predictors with `0 +`, since there is no intercept.",

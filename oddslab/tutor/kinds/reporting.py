@@ -6,8 +6,8 @@ from math import log, sqrt
 from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.marginal import Population, standardised_risk
 from oddslab.tutor.kinds.models import interval, odds_ratio
-from oddslab.tutor.kinds.wording import odds_ratio_sentence, words
-from oddslab.tutor.questions import RIGHT, Choice, Numeric, Sentence
+from oddslab.tutor.kinds.wording import as_reported, odds_ratio_sentence, sentence, words
+from oddslab.tutor.questions import RIGHT, Choice, Sentence
 
 _VERDICTS = {
     "sound": "Nothing: the sentence is sound",
@@ -27,8 +27,8 @@ _FAULTS = {
     "ci-no-effect": "certainty",
 }
 _REFEREE_HINTS = [
-    "What does the study say that it recorded, and did anyone assign the exposure?",
-    "Say what each number divides by what. Then read both ends of its interval.",
+    "Check what the study measured, and whether anyone assigned the exposure at random.",
+    "Check whether each number is about odds or risks. Then look at both ends of its interval.",
 ]
 
 
@@ -50,33 +50,26 @@ def results_paragraph(
         covariates=covariates,
         adjusted=True,
     ).slots
-    limits = interval(pair, ci="wald")
-    as_reported = [round(limit, 2) for limit in limits.right_answer()]
-    first, second = people.risks
-    swapped = {name: risks[::-1] for name, risks in people.slips.items()}
-    slots: dict[str, Choice | Numeric] = {
+    slots = {
         "adjustment": shared["adjustment"],
         "size": shared["size"],
         "measure": shared["measure"],
-        "limits": limits.but(also_right=[*limits.also_right, as_reported]),
+        "limits": as_reported(interval(pair, ci="wald")),
         "risk": standardised_risk(people),
-        "reference_risk": standardised_risk(
-            Population((second, first), 1 / people.conditional, swapped)
-        ),
+        "reference_risk": standardised_risk(people.reversed()),
         "claim": shared["claim"],
     }
-    paragraph = Sentence(
+    return sentence(
         f"Compared with {reference}, and {{adjustment}}, {group} had {{size}} times the "
         f"{{measure}} of {outcome} (95% Wald interval {{limits}}). Standardised to the whole "
         f"sample, the risk was {{risk}} for {group} and {{reference_risk}} for {reference}. "
         "The study's design supports a claim of {claim}.",
         slots,
-        hints=[
+        [
             "The odds ratio and its limits come from the adjusted model's row for the exposure.",
             "For each risk, give everyone that exposure, predict, and take the mean.",
         ],
     )
-    return paragraph.but(working=paragraph.describe(paragraph.right_answer()))
 
 
 def referee_sentence(mistake: str | None) -> Choice:

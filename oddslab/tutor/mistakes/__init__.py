@@ -1,4 +1,4 @@
-"""The catalogue of mistakes. Each TOML file here holds those that one lesson teaches about."""
+"""The catalogue of mistakes. Each numbered file holds those that one lesson teaches about."""
 
 import tomllib
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ MistakeName = str | tuple[str, str]
 @cache
 def catalogue() -> dict[str, Mistake]:
     return {
-        id_: Mistake(id_, lesson=int(path.name[:2]), **entry)
+        id_: Mistake(id_, lesson=int(path.name[:2]) if path.name[0].isdigit() else None, **entry)
         for path in sorted(Path(__file__).parent.glob("*.toml"))
         for id_, entry in tomllib.loads(path.read_text(encoding="utf-8")).items()
     }

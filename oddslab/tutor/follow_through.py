@@ -1,0 +1,250 @@
+"""Mark answers in order, giving credit to those that are right given an earlier slip."""
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from oddslab.tutor.copies import Fingerprint, part_name
+from oddslab.tutor.mistakes import find_mistake
+from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.questions import Choice, Question
+from oddslab.tutor.tolerance import figures, is_typed, last_place
+from oddslab.tutor.verdicts import Outcome, Verdict
+from oddslab.tutor.working.evidence import could_be, is_same
+from oddslab.tutor.working.search import Attempt, Search
+from oddslab.tutor.working.steps import EarlierAnswer
+
+KEY_FAILED = Verdict(
+    Outcome.OUR_FAULT, "This could not be marked automatically. The fault is ours, not yours."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Part:
+    """An answer to a question, or to one slot of a sentence."""
+
+    name: str
+    slot: str
+    question: Any
+    answer: Any
+
+    @property
+    def id(self) -> str:
+        return part_name(self.name, self.slot)
+
+    @property
+    def is_numeric(self) -> bool:
+        return isinstance(self.question, Numeric) and isinstance(self.answer, list)
+
+
+@dataclass(eq=False)
+class _Charged:
+    """An answer that lost its marks, with what could explain it and what was not charged again."""
+
+    part: Part
+    explanations: list[Attempt]
+    excused: set[Hashable]
+
+    @cached_property
+    def suspects(self) -> list[Attempt]:
+        """Also the carried slips that fit it, but too loosely to be named on that evidence."""
+        carried = self.part.question.search.with_carried_slip
+        return self.explanations + [a for a in carried if could_be(self.part.answer, a.result)]
+
+
+class Marker:
+    """One pass down a sheet. If `trusting`, it follows even answers that no slip explains."""
+
+    def __init__(
+        self,
+        right: Fingerprint,
+        borrowed: set[str],
+        labels: Mapping[str, str],
+        follow_through: bool,
+        trusting: bool,
+    ) -> None:
+        self._right, self._borrowed, self._labels = right, borrowed, labels
+        self._follow_through, self._trusting = follow_through, trusting
+        self.verdicts: dict[str, Verdict] = {}
+        self.from_own_data = 0
+        self.unexplained: list[str] = []
+        self.on_trust: list[str] = []
+        self._earlier: list[EarlierAnswer] = []
+        self._charged: list[_Charged] = []
+        # For each earlier answer that may be reused: the part that lost marks for it, if one did.
+        self._reused: dict[Hashable, Part | None] = {}
+        self._support: Counter[Hashable] = Counter()
+
+    def mark(self, parts: Sequence[Part]) -> "Marker":
+        for part in parts:
+            try:
+                self.verdicts[part.id] = self._verdict(part)
+            except Exception:  # An instructor's own kind of question can fail in any way.
+                self.verdicts[part.id] = KEY_FAILED
+        for charged in self._charged:
+            self._prefer_shared_slip(charged)
+        return self
+
+    def _verdict(self, part: Part) -> Verdict:
+        if not part.is_numeric:
+            verdict: Verdict = part.question.judge(part.answer)
+            can_follow = isinstance(part.question, Choice) and part.question.method
+            return (self._follow(part) if can_follow and not verdict.credit else None) or verdict
+        if part.id in self._borrowed:
+            return Verdict.for_mistake(find_mistake("data-whole-file"))
+        if part.question.is_right(part.answer):
+            self.from_own_data += not part.slot
+            self._remember(part, None)
+            return Verdict(Outcome.RIGHT)
+        return self._follow(part) or self._charge(part)
+
+    def _follow(self, part: Part) -> Verdict | None:
+        """The verdict if the answer is right given earlier ones, or given the slips in them."""
+        # Fitting other models is slow, so slips that are only suspected are tried last.
+        for suspecting in (False, True):
+            origins = self._origins(suspecting)
+            if not origins:
+                continue
+            method = part.question.work if part.is_numeric else part.question.method
+            attempts = Search(method, part.question.notebook, self._earlier).following(origins)
+            credits = {attempt: self._credit(part, attempt) for attempt in attempts}
+            if best := max(credits.values(), default=0):
+                found = [attempt for attempt, credit in credits.items() if credit == best]
+                if best == 1 or best > part.question.credit_for(part.answer, self._right[part.id]):
+                    return self._followed(part, found, best, origins)
+        return None
+
+    def _credit(self, part: Part, attempt: Attempt) -> float:
+        question, result = part.question, attempt.result
+        if not part.is_numeric:
+            return float(result == question.words(part.answer))
+        if not part.slot:
+            if not question.within.holds(result) or is_same(
+                result, [question.within.null or 0] * len(result)
+            ):
+                return 0
+            # A model that only answers another of the questions shows nothing about this one.
+            is_refit = any(label[0] == "model" for label in attempt.carried)  # type: ignore[index]
+            others = (x for x in self._right.values() if len(x) == len(result))
+            if is_refit and any(is_same(result, other) for other in others):
+                return 0
+        return float(question.credit_for(part.answer, result))
+
+    def _followed(
+        self, part: Part, found: list[Attempt], credit: float, origins: Mapping[Hashable, Any]
+    ) -> Verdict:
+        def sources(attempt: Attempt) -> list[Part]:
+            return [origins[s.carried] for s in attempt.slips if origins.get(s.carried)]
+
+        fewest = min(map(sources, found), key=len)
+        source = fewest[0] if fewest else None
+        if part.is_numeric:
+            # An answer that merely reuses an earlier one says nothing of how that went wrong.
+            if not any(attempt.carried <= self._reused.keys() for attempt in found):
+                self._support.update(set().union(*(attempt.carried for attempt in found)))
+            self._remember(part, source)
+        if source is None:
+            return Verdict(Outcome.RIGHT) if credit == 1 else part.question.judge(part.answer)
+        if source.id in self.unexplained:
+            self.on_trust.append(part.id)
+        elif part.is_numeric:
+            self.from_own_data += not part.slot
+        if source.name == part.name:
+            return Verdict(Outcome.RIGHT, share=credit)
+        where = self._label(source)
+        message = (
+            f"This follows correctly from your working in {where}. That slip is charged only there."
+        )
+        if credit < 1:
+            message += " Give at least three significant figures."
+            return Verdict(Outcome.ROUNDED_EARLY, message, follows=source.name)
+        return Verdict(Outcome.FOLLOWED_THROUGH, message, follows=source.name)
+
+    def _charge(self, part: Part) -> Verdict:
+        origins = self._origins(suspecting=False)
+        explanations = part.question.explain(part.answer, self._earlier)
+        best = max(explanations, key=lambda a: len(a.carried & origins.keys()), default=None)
+        repeated = [slip for slip in best.slips if origins.get(slip.carried)] if best else []
+        excused = {slip.carried for slip in repeated if not slip.defeats}
+        if best and all(slip.carried in excused or not slip.name for slip in best.slips):
+            excused = set()
+        verdict: Verdict = part.question.diagnose(part.answer, best, excused)
+        if repeated:
+            source = origins[repeated[0].carried]
+            assert source is not None
+            where = self._label(source)
+            note = (
+                f"It also carries your slip from {where}, which is not charged again."
+                if excused
+                else f"This slip began in {where}, but here it removes what the question tests."
+            )
+            verdict = replace(
+                verdict, message=f"{verdict.message} {note}", follows=source.name * bool(excused)
+            )
+        if best:
+            self.from_own_data += not part.slot
+        else:
+            self.unexplained.append(part.id)
+        if self._follow_through and (best or self._trusting):
+            self._charged.append(_Charged(part, explanations, excused))
+            self._remember(part, part)
+        return verdict
+
+    def _prefer_shared_slip(self, charged: _Charged) -> None:
+        """Name the slip that accounts for the most later answers, where several fit this one."""
+
+        def support(attempt: Attempt) -> int:
+            return sum(self._support[slip.carried] for slip in attempt.slips if slip.name)
+
+        part, named = charged.part, charged.explanations[:1]
+        if not self._support or self.verdicts[part.id].follows:
+            return
+        best = max(charged.suspects, key=support, default=None)
+        if best and support(best) > sum(map(support, named)):
+            self.verdicts[part.id] = part.question.diagnose(part.answer, best, charged.excused)
+            if part.id in self.unexplained and self._support.keys() & best.carried:
+                self.unexplained.remove(part.id)
+                self.from_own_data += 1
+
+    def _origins(self, suspecting: bool) -> dict[Hashable, Part | None]:
+        """Everything that a later answer may carry, with the part where it was first charged."""
+        origins = dict(self._reused)
+        for charged in self._charged:
+            for attempt in charged.suspects if suspecting else charged.explanations:
+                for label in attempt.carried:
+                    origins.setdefault(label, charged.part)
+        return origins
+
+    def _remember(self, part: Part, source: Part | None) -> None:
+        """Let later answers be worked from this one."""
+        pairs = list(zip(self._right[part.id], part.answer, strict=True))
+        is_trivial = len(pairs) == 1 and part.answer[0] in (0, 1)
+        if is_trivial or all(math.isclose(right, given, rel_tol=1e-4) for right, given in pairs):
+            return
+        self._reused["answer", part.id] = source
+        # A student who typed a wrong number may have carried on with the unrounded one.
+        is_rounded = source and all(map(is_typed, part.answer)) and not part.question.exact
+        for right, given in pairs:
+            reach = last_place(given, max(3, figures(given))) / 2 * bool(is_rounded)
+            near = [
+                given + reach * n / 4 for n in (0, 1, -1, 2, -2, 3, -3, 4, -4)[: 9 if reach else 1]
+            ]
+            for scale in (float, math.log, math.exp):
+                with suppress(ValueError, OverflowError):
+                    self._earlier.append(
+                        EarlierAnswer(part.id, scale(right), list(map(scale, near)))
+                    )
+
+    def _label(self, part: Part) -> str:
+        return self._labels.get(part.name, f"`{part.name}`")
+
+
+def parts_of(name: str, question: Question, answer: Any) -> Iterator[Part]:
+    """A sentence's numbers come first, since its words may follow from them."""
+    parts = question.parts()
+    for slot in sorted(parts, key=lambda slot: not isinstance(parts[slot], Numeric)):
+        yield Part(name, slot, parts[slot], answer[slot] if slot else answer)

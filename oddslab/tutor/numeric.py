@@ -1,0 +1,256 @@
+"""A question whose answer is one or more numbers, and the diagnosis of a wrong one."""
+
+import math
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from functools import cached_property, partial
+from typing import Any, Self
+
+import numpy as np
+
+from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
+from oddslab.tutor.questions import Question
+from oddslab.tutor.tolerance import Numbers, closeness, distance, is_typed
+from oddslab.tutor.verdicts import Outcome, Verdict
+from oddslab.tutor.working.evidence import explain, is_same
+from oddslab.tutor.working.formulas import Formula, as_code, perhaps_rounded
+from oddslab.tutor.working.search import Attempt, Search
+from oddslab.tutor.working.steps import FAR, LISTED, EarlierAnswer, Method, Slip, Steps, Worked
+
+_ANY_NUMBER = Formula(
+    "x",
+    plausible={
+        "percent-for-proportion": "100 * x",
+        "proportion-for-percent": "x / 100",
+        "sign-lost": "-x",
+        "upside-down": "1 / x",
+    },
+)
+# An answer within the tolerance is wrong only if a slip gives it to this many places.
+_CERTAIN = 1e-7
+# Further off than this, rounding has spoilt the answer.
+_ROUNDING_REACH = 0.25
+
+
+@dataclass(frozen=True)
+class Range:
+    """The values that a quantity can take, with a reminder for an answer outside them.
+
+    `null` is its value for no association. `last_steps` hold the slips that can end any working
+    for it, such as a percentage for a proportion.
+    """
+
+    low: float = -np.inf
+    high: float = np.inf
+    reminder: str = ""
+    null: float | None = None
+    last_steps: Sequence[Formula] = (_ANY_NUMBER,)
+
+    def holds(self, numbers: Sequence[float]) -> bool:
+        return all(self.low <= number <= self.high for number in numbers)
+
+
+@dataclass(frozen=True)
+class Numeric(Question):
+    """One number, or several in a stated order.
+
+    Attributes:
+        mistakes: Wrong answers to recognise besides those that the search finds.
+        also_right: The results of other valid methods.
+        exact: For counts, which have no tolerance.
+        decimals: An answer typed to this many decimal places is right too.
+    """
+
+    right: Numbers
+    mistakes: Mapping[Any, Numbers] = field(default_factory=dict)
+    also_right: Sequence[Numbers] = ()
+    within: Range = field(default_factory=Range)
+    exact: bool = False
+    decimals: int | None = None
+    ignored: frozenset[str] = frozenset()
+
+    def __post_init__(self) -> None:
+        if not all(map(math.isfinite, self.right_answer())):
+            raise ValueError(f"The right answer is {self.right}, which nobody could give.")
+        for name in self.mistakes:
+            find_mistake(name)  # An unknown mistake fails here, at its line in the key.
+
+    @classmethod
+    def from_method(cls, method: Method, working: Callable[..., str], **fields: Any) -> Self:
+        """The question that this method answers. `working` is given the answer's numbers."""
+        result = method(Steps())
+        right = result if isinstance(result, list) else Worked(partial(perhaps_rounded, method))
+        return cls(right, method=method, working=working(*_floats(result)), **fields)
+
+    @property
+    def form(self) -> Any:
+        return len(self.right_answer())
+
+    def right_answer(self) -> list[float]:
+        return _floats(self.right)
+
+    def read(self, value: object) -> Any:
+        answer = super().read(value)
+        if not (isinstance(answer, str) and answer.endswith("%")):
+            return answer
+        number, (right,) = float(answer[:-1]), self.right_answer()
+        wants_percent = self.within.high > 1 and abs(right) > abs(number) / 10
+        return [number if wants_percent else float(Decimal(answer[:-1]) / 100)]
+
+    def wrong_answers(self) -> list[tuple[Mistake, Any]]:
+        # Some slips change nothing, such as multiplying by a step of 1, or repeat an earlier one.
+        seen, wrong = [self.right_answer()], []
+        for attempt in self._heeded(self.search.typical):
+            if not any(is_same(attempt.result, other) for other in seen):
+                seen.append(attempt.result)
+                wrong.append((attempt.slips[0].mistake, attempt.result))
+        return wrong
+
+    def also(self, mistakes: Mapping[Any, Numbers]) -> Self:
+        """A copy that recognises these mistakes too, and names them first."""
+        others = {name: value for name, value in self.mistakes.items() if name not in mistakes}
+        return replace(self, mistakes={**mistakes, **others})
+
+    def without(self, *names: MistakeName) -> Self:
+        """A copy that doesn't look for these mistakes, where nobody would make them."""
+        return replace(self, ignored=self.ignored | {find_mistake(name).id for name in names})
+
+    def work(self, steps: Steps) -> list[float]:
+        """The whole method: the question's own steps, its listed mistakes and its last steps."""
+        source = steps.choose("listed", lambda: self._other_numbers(steps))
+        if source is None and self.method:
+            result = self.method(steps)
+            numbers = [steps.carry(x) for x in (result if isinstance(result, list) else [result])]
+        else:
+            numbers = list(map(steps.retrace, source or _items(self.right)))
+        steps.note("answer", tuple(numbers))
+        for step in () if self.exact else self.within.last_steps:
+            rule = step.rule(steps)
+            numbers = [rule({"x": number}) for number in numbers]
+        return numbers
+
+    @cached_property
+    def search(self) -> Search:
+        return Search(self.work, self.notebook)
+
+    def credit_for(self, answer: list[float], right: list[float]) -> float:
+        """What the answer would earn for its closeness, if `right` were right."""
+        if self.exact:
+            return float(distance(answer, right) < 1e-9)
+        return closeness(answer, right, self.decimals)
+
+    def is_right(self, answer: list[float]) -> bool:
+        if is_same(answer, self.right_answer()) and not self.exact:
+            return True
+        if self._closeness(answer) < 1:
+            return False
+        if all(map(is_typed, answer)) or any(is_same(answer, x) for x in self._rights()):
+            return True
+        # Another model can come within the tolerance by luck, and every digit gives it away.
+        return not any(
+            distance(answer, attempt.result) < _CERTAIN and not attempt.credit
+            for attempt in self._heeded([*self.search.likely, *self.search.unlikely])
+        )
+
+    def explain(self, answer: list[float], earlier: Sequence[EarlierAnswer] = ()) -> list[Attempt]:
+        """The simplest ways in which a wrong answer could have come about, best first."""
+        search = Search(self.work, self.notebook, earlier) if earlier else self.search
+        found = self._heeded(explain(search, answer, counted=self.exact))
+        return [attempt for attempt in found if any(slip.name for slip in attempt.slips)]
+
+    def diagnose(
+        self, answer: list[float], attempt: Attempt | None, excused: Collection[Hashable] = ()
+    ) -> Verdict:
+        """The verdict on a wrong answer, given its explanation and the slips already charged."""
+        close = self._closeness(answer) % 1
+        slips = [s for s in attempt.slips if s.name and s.carried not in excused] if attempt else []
+        if not attempt or not slips:
+            if close:
+                return Verdict(Outcome.ROUNDED_EARLY, self._too_few_figures())
+            return Verdict(Outcome.OTHER, self._observation(answer))
+        # Closeness alone sets a typed answer's credit, or a closer one could earn less.
+        is_near = distance(answer, self.right_answer()) < _ROUNDING_REACH or excused
+        credit = min(slip.credit for slip in slips) if is_near else 0
+        share = close if all(map(is_typed, answer)) else credit
+        real = [slip for slip in slips if slip.name != "rounded-early"]
+        if not real:
+            return Verdict(Outcome.ROUNDED_EARLY, slips[0].mistake.message, share=share)
+        first, *further = mistakes = list(dict.fromkeys(slip.mistake for slip in real))
+        said = [f"It looks as if you {', and also '.join(each.did for each in mistakes)}."]
+        if attempt.written:
+            said.append(f"That step of your working comes to `{as_code(*attempt.written)}`.")
+        said += dict.fromkeys(each.nudge for each in mistakes)
+        return Verdict(Outcome.MISTAKE, " ".join(said), first, tuple(further), share or None)
+
+    def _judge(self, answer: Any) -> Verdict:
+        if self.is_right(answer):
+            return Verdict(Outcome.RIGHT)
+        return self.diagnose(answer, next(iter(self.explain(answer)), None))
+
+    def _typical(self) -> list[Mistake]:
+        return [slip.mistake for slip in self.search.typical_slips]
+
+    def _closeness(self, answer: list[float]) -> float:
+        credit = self.credit_for(answer, self.right_answer())
+        if credit < 1:
+            credit = max(self.credit_for(answer, right) for right in self._rights())
+        return credit
+
+    def _rights(self) -> list[list[float]]:
+        listed = [_floats(numbers) for numbers in (self.right, *self.also_right)]
+        return listed + [attempt.result for attempt in self.search.also_right]
+
+    def _heeded(self, attempts: list[Attempt]) -> list[Attempt]:
+        if not self.ignored:
+            return attempts
+        return [
+            attempt
+            for attempt in attempts
+            if not any(slip.name and slip.mistake.id in self.ignored for slip in attempt.slips)
+        ]
+
+    def _other_numbers(self, steps: Steps) -> list[Slip]:
+        size = len(self.right_answer())
+        listed = [Slip(name, _items(wrong), LISTED) for name, wrong in self.mistakes.items()]
+        others = [Slip("other-question", list(x), FAR) for x in steps.notebook.used("answer")]
+        return [slip for slip in listed + others if len(slip.change) == size]
+
+    def _too_few_figures(self) -> str:
+        wanted = f"{self.decimals} decimal places" if self.decimals else "three significant figures"
+        return f"This is close, but not right to {wanted}. Leave your answer unrounded."
+
+    def _observation(self, answer: list[float]) -> str:
+        """Something true about an answer that no slip explains."""
+        right, null = self.right_answer(), self.within.null
+        if not self.within.holds(answer):
+            return self.within.reminder
+        if len(answer) > 1:
+            seen = self._compare_several(answer, right)
+        elif null is not None and (answer[0] - null) * (right[0] - null) < 0:
+            side = "above" if right[0] > null else "below"
+            seen = f"The answer is {side} {null:g}, and yours is not."
+        else:
+            seen = f"Your number is {'a little ' * (distance(answer, right) < 0.05)}too "
+            seen += "high." if answer[0] > right[0] else "low."
+        return f"{seen} I can't tell which step went wrong. Print each step's result, and check it."
+
+    def _compare_several(self, answer: list[float], right: list[float]) -> str:
+        if self.within.null == 1 and min(answer) > 0 and len(answer) == 2:
+            if distance([math.prod(answer)], [math.prod(right)]) < 0.01:
+                width = "wide" if answer[1] / answer[0] > right[1] / right[0] else "narrow"
+                return f"Your interval has the right centre, but is too {width}."
+            return "Your interval is not centred on the right estimate."
+        good = sum(self.credit_for([a], [b]) == 1 for a, b in zip(answer, right, strict=True))
+        return (
+            f"Of your {len(answer)} numbers, {good or 'none'} {'are' if good > 1 else 'is'} right."
+        )
+
+
+def _items(numbers: Numbers) -> list[float]:
+    """Like `_floats`, but each number keeps any method that it remembers."""
+    return list(np.asarray(numbers, dtype=object).ravel())
+
+
+def _floats(numbers: Numbers) -> list[float]:
+    return np.asarray(numbers, dtype=float).ravel().tolist()

@@ -1,0 +1,1 @@
+"""A question's working as steps that can each go wrong, and the search for those that did."""

@@ -1,0 +1,216 @@
+"""One run through a question's working, with some of its steps changed.
+
+A *method* is a function that works out an answer from a `Steps`. Wherever a learner could go
+another way it calls `choose`, which says what was done instead, if anything. Running a method with
+no changes gives the right answer, and running it with one or two gives what those slips lead to.
+"""
+
+import math
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
+
+# How unlikely a slip is. The costs of slips add, and the cheapest explanation is preferred.
+FREE, LISTED, LAST_STEP, TYPICAL, COMMON, PLAUSIBLE, RARE, FAR = (
+    0.0,
+    0.75,
+    0.8,
+    1.0,
+    1.1,
+    1.15,
+    1.4,
+    1.6,
+)
+# Rounding is common, but there are so many places for it that they would crowd out the rest.
+ROUNDED_INPUT, ROUNDED_INSIDE = 1.35, 1.95
+
+
+@dataclass(frozen=True, eq=False)
+class Slip:
+    """Another way to take one step.
+
+    Attributes:
+        name: The mistake, or None for another way that is just as right.
+        change: What `choose` gives the method.
+        did: Says what was done more exactly than the catalogue can.
+        carried: Identifies a slip that stays in later answers, such as a wrong model.
+        defeats: Whether it removes what this question tests, so that it can't be carried into it.
+        credit: The share of the marks that an answer with this slip alone still earns.
+        slack: How far a learner's software may be from our value, if it is known to be rough.
+    """
+
+    name: MistakeName | None
+    change: Any = True
+    cost: float = TYPICAL
+    did: str = ""
+    carried: Hashable = None
+    defeats: bool = False
+    credit: float = 0
+    slack: float = 0
+
+    @property
+    def mistake(self) -> Mistake:
+        assert self.name is not None
+        mistake = find_mistake(self.name)
+        return replace(mistake, did=self.did) if self.did else mistake
+
+
+def valid(change: Any = True) -> Slip:
+    """Another method that earns full marks."""
+    return Slip(None, change, FREE, credit=1)
+
+
+class Pace(IntEnum):
+    """How long a step's slips take to try. The slowest are tried only to follow one through."""
+
+    QUICK = 0
+    SLOW = 1
+    TOO_SLOW = 2
+
+
+Method = Callable[["Steps"], Any]
+Offer = Callable[[], Iterable[Slip]]
+
+
+class EarlierAnswer(NamedTuple):
+    """A number that a student gave in place of `right`.
+
+    `given` holds it first and then, if it was typed, values that they may have rounded it from.
+    """
+
+    question: str
+    right: float
+    given: Sequence[float]
+
+
+class Notebook:
+    """What the other questions of a lesson or homework use, and so what a learner has to hand."""
+
+    def __init__(self, methods: Iterable[Method] = ()) -> None:
+        self._methods = list(methods)
+
+    def used(self, kind: str) -> list[Any]:
+        return list(self._used.get(kind, ()))
+
+    @cached_property
+    def _used(self) -> dict[str, dict[Any, None]]:
+        found: dict[str, dict[Any, None]] = defaultdict(dict)
+        for method in self._methods:
+            steps = Steps()
+            method(steps)
+            for kind, thing in steps.notes:
+                found[kind][thing] = None
+        return found
+
+    @cached_property
+    def origins(self) -> dict[float, Method]:
+        """How to work out each number that a key could have read from one of its models."""
+        return {x: method for fit in self.used("model") for x, method in fit.printed().items()}
+
+
+ALONE = Notebook()
+
+
+class Steps:
+    """`taken` maps a step to the slip made there. `seen` collects the steps that the run met."""
+
+    def __init__(
+        self,
+        taken: Mapping[Hashable, Slip] | None = None,
+        notebook: Notebook = ALONE,
+        earlier: Sequence[EarlierAnswer] = (),
+    ) -> None:
+        self.taken, self.notebook, self.earlier = taken or {}, notebook, earlier
+        self.seen: dict[Hashable, tuple[Offer, Pace]] = {}
+        self.pace = Pace.QUICK
+        self.notes: list[tuple[str, Any]] = []
+        # A miswritten formula and the numbers that went into it, to show to the learner.
+        self.written: tuple[str, Mapping[str, float]] | None = None
+
+    def choose(self, step: Hashable, offer: Offer, pace: Pace = Pace.QUICK) -> Any:
+        """The change made at this step, or None. A step that is met twice goes the same way.
+
+        `offer` lists the slips, and is called only by a search.
+        """
+        if step not in self.seen:
+            self.seen[step] = offer, max(pace, self.pace)
+        slip = self.taken.get(step)
+        return None if slip is None else slip.change
+
+    def note(self, kind: str, thing: Hashable) -> None:
+        """Tell the notebook of something that a learner might use in another question."""
+        self.notes.append((kind, thing))
+
+    def given(self, number: float) -> float:
+        """A number from the question, or one that the learner took from another in its place."""
+        self.note("given", float(number))
+
+        def others() -> list[Slip]:
+            answers = [each[0] for each in self.notebook.used("answer") if len(each) == 1]
+            return [
+                Slip("other-number", (other,), FAR)
+                for other in dict.fromkeys([*self.notebook.used("given"), *answers])
+                if other * number > 0 and 0.1 < other / number < 10
+            ]
+
+        other = self.choose(("given", float(number)), others, Pace.SLOW)
+        return other[0] if other else self.retrace(number)
+
+    def retrace(self, number: float) -> float:
+        """A number that the key worked out, with any slip in the working that it came from."""
+        method = number.method if isinstance(number, Worked) else self.notebook.origins.get(number)
+        return self.carry(float(method(self) if method else number))
+
+    def carry(self, number: float) -> float:
+        """The number, or the student's own if an earlier question asked for it."""
+        for answer in self.earlier:
+            if math.isclose(number, answer.right, rel_tol=1e-9):
+                step = ("answer", answer.question)
+                which = self.choose(step, lambda: _reuses(step, len(answer.given)))  # noqa: B023
+                if which is not None:
+                    return answer.given[which]
+                break
+        return number
+
+
+def _reuses(label: Hashable, count: int) -> list[Slip]:
+    # All but the number as it was given are too dear for a search, and serve to follow through.
+    return [Slip(None, n, 9 if n else FREE, carried=label, credit=1) for n in range(count)]
+
+
+def _arithmetic(operation: Callable[..., float], *, reflected: bool = False) -> Any:
+    def apply(*operands: Any) -> Any:
+        if not all(isinstance(each, int | float) for each in operands):
+            return NotImplemented
+        ordered = operands[::-1] if reflected else operands
+        return Worked(lambda steps: steps.carry(operation(*map(steps.retrace, ordered))))
+
+    return apply
+
+
+class Worked(float):
+    """A number that remembers its method, so that slips reach whatever a key makes of it."""
+
+    method: Method
+
+    def __new__(cls, method: Method) -> Self:
+        number = super().__new__(cls, method(Steps()))
+        number.method = method
+        return number
+
+    def __reduce__(self) -> tuple[type, tuple[float]]:
+        return float, (float(self),)
+
+    __add__, __radd__ = _arithmetic(operator.add), _arithmetic(operator.add, reflected=True)
+    __sub__, __rsub__ = _arithmetic(operator.sub), _arithmetic(operator.sub, reflected=True)
+    __mul__, __rmul__ = _arithmetic(operator.mul), _arithmetic(operator.mul, reflected=True)
+    __pow__, __rpow__ = _arithmetic(operator.pow), _arithmetic(operator.pow, reflected=True)
+    __truediv__ = _arithmetic(operator.truediv)
+    __rtruediv__ = _arithmetic(operator.truediv, reflected=True)
+    __neg__, __abs__ = _arithmetic(operator.neg), _arithmetic(operator.abs)
