@@ -26,7 +26,7 @@ from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import read_outline
 from oddslab.tutor.mastery import standings
 from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, Notice, as_of_now, show, when_saved
-from oddslab.tutor.questions import Choice, Question
+from oddslab.tutor.questions import Choice, Question, Sentence
 from oddslab.tutor.syllabus import TOPICS, key_path, lesson_masters
 from oddslab.tutor.verdicts import Outcome
 
@@ -113,7 +113,7 @@ class Lesson:
         skills = standings(progress.attempts(self._workspace)).values()
         lines = [
             f"Right at the first try: {len(done - missed)}." * bool(done),
-            f"Found after other choices, so not yet known: {', '.join(guessed)}." * bool(guessed),
+            f"Found after other tries, so not yet known: {', '.join(guessed)}." * bool(guessed),
             f"Still to do: {', '.join(left)}." * bool(left),
             f"The newer edition of this lesson has {newer} more." * bool(newer),
             "To find out whether you know this lesson's skills, run "
@@ -135,13 +135,13 @@ class Lesson:
         is_right_choice = verdict.outcome == Outcome.RIGHT and self._is_choice(task)
         if is_right_choice and task in progress.missed_first(self._workspace, self.number):
             note = (
-                "You tried another choice first, so make sure that you can say why this is right."
+                "You tried another answer first, so make sure that you can say why this is right."
             )
         show_verdict(question, answer, verdict, self._hints[task], note, self.number)
         progress.record(self._workspace, self.number, task, verdict)
 
     def _is_choice(self, task: str) -> bool:
-        return isinstance(self._questions[task], Choice)
+        return isinstance(self._questions[task], Choice | Sentence)
 
     def _label(self, task: str) -> str:
         return f"Task {self._numbers[task]} (`{task}`)" if task in self._numbers else f"`{task}`"

@@ -130,6 +130,7 @@ SKILLS = [
             interaction.odds_ratio_from_output,
             interaction.odds_ratio_in_subgroup,
             paper_tables.subgroups,
+            paper_tables.subgroup_counts,
         ],
     ),
     Skill(

@@ -6,7 +6,7 @@ from math import exp, log, sqrt
 
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import tell_story
+from oddslab.tutor.problems.stories import tell_story, two_groups
 
 
 @dataclass(frozen=True)
@@ -172,7 +172,45 @@ def subgroups(rng: random.Random) -> Problem:
         for name, ratio in rng.sample(list(ratios.items()), 2)
     )
     top, bottom = ratios[one], ratios[zero]
-    question = ask.Numeric(
+    return Problem(
+        f"A fictional paper gives the odds ratio of {story.outcome}, for {story.exposed} against "
+        f"{story.unexposed}, in two subgroups.\n\n| Subgroup | Odds ratio | 95% interval |\n"
+        f"|:--|--:|--:|\n{rows}\nBoth come from one model with a product term. It codes {one} as 1 "
+        f"and {zero} as 0. What is exp(coefficient) for the product term?",
+        _product_term(top, bottom, zero),
+        f"answer = {top} / {bottom}",
+    )
+
+
+def subgroup_counts(rng: random.Random) -> Problem:
+    outcome, treatment, zero, one = rng.choice(
+        [
+            ("relief from pain", "the drug", "Non-smokers", "Smokers"),
+            ("passing the exam", "tutoring", "Day students", "Evening students"),
+            ("germination", "soaking", "Fresh seeds", "Old seeds"),
+        ]
+    )
+    pairs = {zero: two_groups(rng), one: two_groups(rng)}
+    rows = "".join(
+        f"| {name} | {a.events} of {a.total} | {b.events} of {b.total} |\n"
+        for name, (a, b) in pairs.items()
+    )
+    bottom, top = (a.odds / b.odds for a, b in pairs.values())
+    code = "".join(
+        f"or_{n} = ({a.events} / {a.others}) / ({b.events} / {b.others})  # {name}\n"
+        for n, (name, (a, b)) in enumerate(pairs.items())
+    )
+    return Problem(
+        f"A fictional experiment counted {outcome}.\n\n| | With {treatment} | Without |\n"
+        f"|:--|--:|--:|\n{rows}\nA model has {treatment} (1 for with), the subgroup (1 for "
+        f"{one.lower()}) and their product. What will exp(coefficient) be for the product term?",
+        _product_term(top, bottom, zero),
+        f"{code}answer = or_1 / or_0",
+    )
+
+
+def _product_term(top: float, bottom: float, coded_zero: str) -> ask.Numeric:
+    return ask.Numeric(
         top / bottom,
         {
             "ror-inverted": bottom / top,
@@ -181,18 +219,11 @@ def subgroups(rng: random.Random) -> Problem:
             "ror-is-log": log(top / bottom),
         },
         hints=[
-            f"The main effect is the odds ratio in the subgroup coded 0, which is {zero}.",
+            f"The main effect is the odds ratio in the subgroup coded 0: {coded_zero.lower()}.",
             "What must that be multiplied by, to give the odds ratio in the other subgroup?",
         ],
-        working=f"It is the ratio of the two odds ratios: {top} / {bottom} = {top / bottom:#.3g}.",
-    )
-    return Problem(
-        f"A fictional paper gives the odds ratio of {story.outcome}, for {story.exposed} against "
-        f"{story.unexposed}, in two subgroups.\n\n| Subgroup | Odds ratio | 95% interval |\n"
-        f"|:--|--:|--:|\n{rows}\nBoth come from one model with a product term. It codes {one} as 1 "
-        f"and {zero} as 0. What is exp(coefficient) for the product term?",
-        question,
-        f"answer = {top} / {bottom}",
+        working=f"It is the ratio of the two odds ratios: {top:.4g} / {bottom:.4g} = "
+        f"{top / bottom:#.3g}.",
     )
 
 
