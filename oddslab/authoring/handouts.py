@@ -36,10 +36,6 @@ def build_homework(
             cells.append(part)
     if not any(cell.source.startswith("student_id =") for cell in cells):
         raise BrokenMasterError(f'{master} needs a code cell that holds: student_id = ""')
-    setup = [handout.grade_id(cell) for cell in cells].index(handout.SETUP)
-    for cell in cells[setup + 1 :]:
-        if cell.cell_type == "code":
-            cell.metadata["tags"] = ["raises-exception"]  # So Run All goes on to the checklist.
     cells.append(new_markdown_cell(_BEFORE_HANDING_IN))
     cells.append(_for_nbgrader(new_code_cell(handout.SUMMARY_SOURCE), handout.SUMMARY))
     notebook = to_notebook(with_install_step(cells, site_address))

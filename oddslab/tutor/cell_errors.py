@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -42,6 +43,16 @@ def explain_errors(forms: Mapping[str, Form]) -> None:
 
 def error_of(result: Any) -> BaseException | None:
     return result.error_before_exec or result.error_in_exec
+
+
+def let_run_all_go_on(result: Any) -> None:
+    """Leave a cell's error on the screen, but don't let the kernel cancel the cells after it."""
+    result.error_before_exec = result.error_in_exec = None
+    shell = get_ipython()
+    # JupyterLite's kernel goes by this note instead, and shows the error only as it cancels.
+    if sys.platform == "emscripten" and (noted := getattr(shell, "_last_traceback", None)):
+        print(*noted["traceback"], sep="\n", file=sys.stderr)
+        shell._last_traceback = None
 
 
 def answers_in(source: str, names: Mapping[str, object]) -> list[str]:

@@ -20,7 +20,13 @@ from oddslab.tutor.answers import (
     describe_answer,
     read_answer,
 )
-from oddslab.tutor.cell_errors import after_each_cell, answers_in, error_of, explain_errors
+from oddslab.tutor.cell_errors import (
+    after_each_cell,
+    answers_in,
+    error_of,
+    explain_errors,
+    let_run_all_go_on,
+)
 from oddslab.tutor.handout import ANSWER_MIME, CHECKED_NAME, SETUP_CALL
 from oddslab.tutor.notices import AMBER, BLUE, GREY, Notice, show
 from oddslab.tutor.prompts import how_to_answer
@@ -181,7 +187,7 @@ class Homework:
 
     def _not_your_sample(self, seen: str, label: str) -> str:
         return (
-            f"△ **{seen}, which is more than your own sample.** Your answers are marked against "
+            f"△ **{seen}.** That is more than your own sample. Your answers are marked against "
             f"`{label}` ({self._sizes[label]:,} rows), which the set-up cell drew for you. "
             "Calculate every answer from that, and delete the code that reads other data."
         )
@@ -206,8 +212,7 @@ class Homework:
             if not CHECKED_NAME.search(first_line):
                 said = f"{type(error).__name__}: {error}".partition("\n")[0]
                 self._failures[cell] = _Failure(question, place, _code(said))
-            # The error stays on the screen, and Run All goes on to the checklist, as marking does.
-            result.error_before_exec = result.error_in_exec = None
+            let_run_all_go_on(result)  # To the checklist. Marking goes on too.
 
     def _place(self, question: str | None, first_line: str) -> str:
         if question:

@@ -107,14 +107,14 @@ class Lesson:
         done = progress.solved(self._workspace, self.number) & self._questions.keys()
         missed = progress.missed_first(self._workspace, self.number) & done
         tasks = [name for name in self._numbers if name in self._questions]
-        left = [self._label(name) for name in tasks if name not in done]
+        left = [str(self._numbers[name]) for name in tasks if name not in done]
         guessed = [self._label(n) for n in tasks if n in missed and self._is_choice(n)]
         newer = len(self._questions.keys() - tasks)
         skills = standings(progress.attempts(self._workspace)).values()
         lines = [
             f"Right at the first try: {len(done - missed)}." * bool(done),
             f"Found after other tries, so not yet known: {', '.join(guessed)}." * bool(guessed),
-            f"Still to do: {', '.join(left)}." * bool(left),
+            f"Still to do: Task{'s' * (len(left) > 1)} {', '.join(left)}." * bool(left),
             f"The newer edition of this lesson has {newer} more." * bool(newer),
             "To find out whether you know this lesson's skills, run "
             f'`problem = ol.practice("{TOPICS[self.number]}")` in a new cell.',
