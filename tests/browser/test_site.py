@@ -362,3 +362,15 @@ def test_homework_done_in_the_browser_earns_full_marks(learners, address, course
     cells = nbformat.read(course.source(name), 4).cells
     marked = [cell.metadata.get("nbgrader", {}) for cell in cells if cell.cell_type == "code"]
     assert float(row["auto_score"]) == sum(cell.get("points", 0) for cell in marked) > 0
+
+
+@needs_pyodide
+def test_run_all_goes_past_a_homeworks_error_to_its_checklist(learners):
+    student = learners(python=True)
+    student.open(QUIZ)
+    (question, *_) = [c for c in student.notebook().cells if " = ..." in c.source]
+    student.type(question.source, question.source.replace(" = ...", " = 1 / 0"))
+    expect(student.page.locator("#course-status")).to_contain_text("Ready")
+    student.in_notebook("await jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(student.cell("homework.summary")).to_contain_text("error in the cell for Question")
+    expect(student.cell("1 / 0").locator(".jp-OutputArea")).to_contain_text("ZeroDivisionError")
