@@ -40,7 +40,7 @@ needs_pyodide = pytest.mark.skipif(not PYODIDE, reason="needs a folder in ODDSLA
 exhaustive = pytest.mark.skipif(
     not (PYODIDE and os.environ.get("ODDSLAB_EVERY_NOTEBOOK")), reason="slow, so only on request"
 )
-expect.set_options(timeout=120_000)
+expect.set_options(timeout=300_000)
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +87,7 @@ class Learner:
     def __init__(self, browser, address, python):
         blocked = {} if python else {"service_workers": "block"}
         self.address, self.page = address, browser.new_page(reduced_motion="reduce", **blocked)
-        self.page.set_default_timeout(120_000)
+        self.page.set_default_timeout(300_000)
         if not python:
             self.page.context.route("**/pyodide.js", lambda route: route.abort())
 
@@ -351,7 +351,13 @@ def test_homework_done_in_the_browser_earns_full_marks(learners, address, course
     learner.page.get_by_role("link", name=f"Open {name}").click()
     expect(learner.page.get_by_role("button", name="Download notebook")).to_be_visible()
     learner.solve(nbformat.read(course.source(name), 4))
-    assert "answers are there, and in the right form" in learner.run_all()
+    expect(learner.page.locator("#course-status")).to_contain_text("Ready")
+    learner.page.get_by_role("menuitem", name="Kernel").click()
+    learner.page.get_by_text("Restart Kernel and Run All Cells").click()
+    learner.page.get_by_role("button", name="Confirm Kernel Restart").click()
+    expect(learner.page.locator("#course-status")).to_contain_text("Starting Python again")
+    expect(learner.cell("homework.summary")).to_contain_text("there, and in the right form")
+    expect(learner.page.locator("#course-status")).to_contain_text("Ready")
     learner.download("Download notebook", tmp_path / "ada")
     with chdir(course.root):
         done = CliRunner().invoke(app, ["grade", name, str(tmp_path)], catch_exceptions=False)

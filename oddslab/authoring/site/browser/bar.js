@@ -6,10 +6,11 @@ const PATIENCE_MS = 180_000;
 const STATUS = {
   starting: "Starting Python in this tab. The first visit fetches about 70 MB. Read on meanwhile.",
   importing: "Loading the statistics libraries. Nearly there…",
+  restarting: "Starting Python again. This can take a minute.",
   ready: "Ready. Your work is saved in this browser only.",
   slow: "Python is slow to arrive. If reloading doesn’t help, your network may block it: download the notebook, and use Colab.",
   failed: "Part of Python didn’t arrive. Check your connection, and reload this page.",
-  insecure: "Data and progress don’t work in this window. Use an https:// address, in a window that isn’t private.",
+  noFiles: "Python can’t reach your data or progress. Reload this page, at an https:// address and in a window that isn’t private.",
 };
 
 const element = (name) => document.getElementById(`course-${name}`);
@@ -110,17 +111,24 @@ async function warmUp({ sessionContext, model }) {
   const source = [...model.cells].map((cell) => cell.sharedModel.getSource()).join("\n");
   const libraries = source.match(/(?<=^import )(matplotlib|seaborn|statsmodels)[\w.]*/gm) ?? [];
   try {
-    const started = run("");
+    // Without its service worker, the kernel starts all the same, but with no files.
+    const started = run('assert __import__("os").path.isfile("/drive/00_start_here.ipynb")');
     const imported = run(`exec("import ${["oddslab", ...libraries].join(", ")}", {})`);
-    await started;
-    show("importing");
-    const { content } = await imported;
-    show(content.status !== "ok" ? "failed" : navigator.serviceWorker ? "ready" : "insecure");
-  } catch {
-    // The kernel was restarted meanwhile, which starts this again.
-  } finally {
+    const hasFiles = (await started).content.status === "ok";
     clearTimeout(slow);
+    show("importing");
+    const hasLibraries = (await imported).content.status === "ok";
+    show(!hasLibraries ? "failed" : hasFiles ? "ready" : "noFiles");
+  } catch {
+    clearTimeout(slow); // The kernel was restarted meanwhile.
   }
+}
+
+function followRestarts(session) {
+  session.statusChanged.connect((_, status) => {
+    if (status === "restarting") show("restarting");
+    if (status === "idle" && element("bar").dataset.state === "restarting") show("ready");
+  });
 }
 
 element("keep").addEventListener("click", () => {
@@ -140,10 +148,7 @@ if (document.body.dataset.notebook === "notebooks") {
   hideInstallStep(panel.content);
   offerCopies(contents, panel.context);
   offerNotebook(contents, panel.context);
-  panel.sessionContext.statusChanged.connect((_, status) => {
-    if (status === "restarting") show("starting");
-    if (status === "idle" && element("bar").dataset.state === "starting") show("ready");
-  });
+  followRestarts(panel.sessionContext);
   warmUp(panel);
 } else {
   offerCopies(contents);
