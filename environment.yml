@@ -20,8 +20,8 @@ dependencies:
   - nh3>=0.2.18
   - numpy>=2
   - openpyxl>=3.1
-  - pandas>=2.2
-  - patsy>=1.0
+  - pandas>=2.2.2
+  - patsy>=1.0.1
   - psutil>=5.9
   - python-dateutil>=2.9
   - pyyaml>=6
@@ -29,7 +29,7 @@ dependencies:
   - scipy>=1.13
   - seaborn-base>=0.13
   - statsmodels>=0.14.4
-  - typer>=0.15
+  - typer>=0.16
   - pip
   - pip:
       - .

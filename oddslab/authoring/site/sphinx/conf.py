@@ -1,6 +1,5 @@
 """Sphinx's settings for the pages to read. They load nothing from any other host."""
 
-import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -53,9 +52,16 @@ _MATHS_CHARACTERS = "20-17f,300-3ff,2000-22ff,27e6-27ef,1d434-1d467,1d6e2-1d71b"
 
 
 def _mathml(latex: str, display: str) -> str:
-    # A browser sets no space between a function's name and an argument with no brackets.
-    spaced = re.sub(r"(\\(?:log|exp|ln))(?![a-z_^]| *(?:[(\[]|\\left|\\big))", r"\1\\,", latex)
-    return convert(spaced, display=display)
+    """MathML, spaced as TeX would space it."""
+    maths = BeautifulSoup(convert(latex, display=display), "html.parser")
+    for symbol in maths.select("mi, mo"):
+        if symbol.text == "±":
+            symbol.name = "mo"
+        elif symbol.text == "/" or (symbol.text == "|" and not symbol.has_attr("form")):
+            symbol.attrs = {"lspace": "0", "rspace": "0", "stretchy": "false"}
+        elif symbol.text in ("log", "exp", "ln"):
+            symbol["class"] = "function"
+    return str(maths)
 
 
 def _write_inline_maths(writer: Any, node: nodes.math) -> None:
