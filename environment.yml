@@ -9,7 +9,7 @@ dependencies:
   - filelock>=3.13
   - ipywidgets>=8.1
   - jinja2>=3.1
-  - jupyterlab>=4.2
+  - jupyterlab>=4.3.4
   - jupytext>=1.16
   - latex2mathml>=3.77
   - markdown-it-py>=3

@@ -5,7 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from docutils import nodes
 from fontTools import subset
 from latex2mathml.converter import convert
@@ -79,6 +79,8 @@ def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: 
     # Whatever may scroll sideways on a phone has to be within the keyboard's reach.
     for box in page.select("pre, .table-wrapper, .maths, .output"):
         box["tabindex"] = "0"
+    for table in page.select("#formula-sheet table, #glossary table"):
+        _name_columns(table)
     for corner in page.select("th"):
         if not corner.get_text(strip=True):
             corner.name = "td"
@@ -89,6 +91,17 @@ def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: 
     context["furo_navigation_tree"] = menu.replace(
         'role="heading"', 'aria-level="2" role="heading"'
     )
+
+
+def _name_columns(table: Tag) -> None:
+    """Tell the style sheet which column has the lesson's number, and which names the row."""
+    headings = [heading.get_text(strip=True) for heading in table.select("th")]
+    if "Lesson" in headings:
+        table["class"] = "docutils by-lesson"
+        for row in table.select("tbody tr"):
+            cells = list(row.select("td"))
+            cells.pop(headings.index("Lesson"))["class"] = "lesson"
+            cells[0]["class"] = "name"
 
 
 def _add_files(app: Sphinx, error: Exception | None) -> None:
