@@ -28,8 +28,9 @@ from oddslab.authoring.site import build_site, pages
 from oddslab.authoring.site.notebooks import published_files, write_for_browser
 from oddslab.cli import app
 from oddslab.grading.course import find_course
+from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import BEGIN, END
-from oddslab.tutor.syllabus import lesson_masters
+from oddslab.tutor.syllabus import key_path, lesson_masters
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 PYODIDE, AXE = os.environ.get("ODDSLAB_PYODIDE"), os.environ.get("ODDSLAB_AXE")
@@ -332,15 +333,22 @@ def test_axe_finds_nothing_serious(browser, address, width, scheme):
 
 
 @exhaustive
-@pytest.mark.parametrize("number", lesson_masters())
-def test_every_lesson_runs_to_its_end_with_its_solutions(learners, number):
-    master, learner = lesson_masters()[number], learners(python=True)
-    learner.open(f"{master.stem}.ipynb")
-    learner.solve(build_lesson(master))
-    shown = learner.run_all()
-    assert "✓ Right" in shown
-    assert not {"✗", "△", "≈", "○"} & {line[:1] for line in shown.splitlines()}
-    expect(learner.cell("lesson.explore()").locator(".oddslab-explorer img")).to_be_visible()
+def test_every_lesson_runs_to_its_end_with_its_solutions(learners, subtests):
+    learner = learners(python=True)
+    learner.open(LESSON)
+    for master in lesson_masters().values():
+        # Starting Python is most of the cost, so each lesson is put in the one tab, and reset.
+        notebook = learner.stored(f"{master.stem}.ipynb")
+        learner.in_notebook("panel.model.fromString(argument)", notebook)
+        reset = "panel.sessionContext.session.kernel.requestExecute({code: '%reset -f'}).done"
+        learner.in_notebook(f"await {reset}")
+        with subtests.test(master.stem):
+            learner.solve(build_lesson(master))
+            marks = [line[:1] for line in learner.run_all().splitlines()]
+            assert marks.count("✓") >= len(load_key(key_path(master)).questions())
+            assert not {"✗", "△", "≈", "○"} & set(marks)
+            explorer = learner.cell("lesson.explore()").locator(".oddslab-explorer img")
+            expect(explorer).to_be_visible()
 
 
 @exhaustive

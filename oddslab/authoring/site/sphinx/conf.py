@@ -1,5 +1,6 @@
 """Sphinx's settings for the pages to read. They load nothing from any other host."""
 
+import re
 import shutil
 from importlib.resources import files
 from pathlib import Path
@@ -49,6 +50,8 @@ html_theme_options = {
 
 # Latin, Greek, punctuation, arrows, operators, and the italic letters.
 _MATHS_CHARACTERS = "20-17f,300-3ff,2000-22ff,27e6-27ef,1d434-1d467,1d6e2-1d71b"
+# A browser would break a line between these two.
+_MATHS_AND_STOP = re.compile(r"<math\b(?:(?!</math>).)*</math>[,.;:?)]+")
 
 
 def _mathml(latex: str, display: str) -> str:
@@ -86,7 +89,7 @@ def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: 
             corner.name = "td"
     for link in page.select("a:has(> .xref.myst)"):
         link.unwrap()
-    context["body"] = str(page)
+    context["body"] = _MATHS_AND_STOP.sub(r'<span class="unbroken">\g<0></span>', str(page))
     menu = context["furo_navigation_tree"]
     context["furo_navigation_tree"] = menu.replace(
         'role="heading"', 'aria-level="2" role="heading"'
