@@ -133,9 +133,11 @@ class _Fork:
     def pids(self) -> list[int]:
         members = []
         for pid in psutil.pids():
-            with suppress(OSError):
+            try:
                 if os.getpgid(pid) == self.pid:
                     members.append(pid)
+            except OSError:  # Not suppress(), which is slow for every process on the machine.
+                continue
         return members
 
 
