@@ -30,6 +30,7 @@ dependencies:
   - seaborn-base>=0.13
   - statsmodels>=0.14.4
   - typer>=0.16
+  - wheel>=0.45
   - pip
   - pip:
       - .

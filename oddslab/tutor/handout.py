@@ -94,11 +94,12 @@ def setup_source(homework: str, seed: str, tables: Iterable[str], **settings: ob
 
 
 def read_setup(source: str) -> dict[str, Any]:
-    """The `seed`, `samples` and `forms` in a set-up cell. Raises ValueError if it was spoilt."""
+    """A set-up cell's `seed`, `samples`, `forms` and `ranges`. Raises ValueError if spoilt."""
     try:
         call = next(node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call))
         given = {keyword.arg: ast.literal_eval(keyword.value) for keyword in call.keywords}
-        return {name: given[name] for name in ("seed", "samples", "forms")}
+        given.setdefault("ranges", {})
+        return {name: given[name] for name in ("seed", "samples", "forms", "ranges")}
     except (KeyError, StopIteration, SyntaxError) as error:
         raise ValueError("This is not a set-up cell.") from error
 

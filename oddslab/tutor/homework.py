@@ -141,17 +141,7 @@ class Homework:
         """Why an answer can't be read, or can't be right whatever the data."""
         if not isinstance(report.get("answer"), list) or report["name"] not in self._ranges:
             return report.get("problem", "")
-        low, high = self._ranges[report["name"]]
-        for number in report["answer"]:
-            if low is not None and number < low:
-                return f"Your answer has {number:.6g}, but this quantity can't be below {low:g}."
-            if high is not None and number > high:
-                advice = " Give a proportion, such as 0.25 for 25%." * (high == 1)
-                return (
-                    f"Your answer has {number:.6g}, but this quantity can't be above {high:g}."
-                    + advice
-                )
-        return ""
+        return range_problem(report["answer"], *self._ranges[report["name"]])
 
     def _state(self, name: str, answer: object) -> str:
         if any(failure.question == name for failure in self._failures.values()):
@@ -220,6 +210,17 @@ class Homework:
         after = self._last_checked
         where = f"after {self._label(after)}" if after else "before the first check"
         return f"the cell that begins {_code(first_line)}, {where}"
+
+
+def range_problem(numbers: Sequence[float], low: float | None, high: float | None) -> str:
+    """Why these numbers can't be right whatever the data, if one is outside its possible range."""
+    for number in numbers:
+        if low is not None and number < low:
+            return f"Your answer has {number:.6g}, but this quantity can't be below {low:g}."
+        if high is not None and number > high:
+            problem = f"Your answer has {number:.6g}, but this quantity can't be above {high:g}."
+            return problem + " Give a proportion, such as 0.25 for 25%." * (high == 1)
+    return ""
 
 
 def _reads(source: str, dataset: str) -> bool:

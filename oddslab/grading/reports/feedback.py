@@ -27,7 +27,7 @@ def feedback_markdown(
 
 
 def _context(homework: str, result: StudentResult, solutions: Mapping[str, str]) -> dict[str, Any]:
-    items = [_item(question, solutions) for question in result.questions]
+    items = [answer_feedback(question, solutions) for question in result.questions]
     rereading: dict[str, list[int]] = {}
     for item in items:
         if item["reading"]:
@@ -49,7 +49,8 @@ def _context(homework: str, result: StudentResult, solutions: Mapping[str, str])
     }
 
 
-def _item(question: QuestionResult, solutions: Mapping[str, str]) -> dict[str, Any]:
+def answer_feedback(question: QuestionResult, solutions: Mapping[str, str]) -> dict[str, Any]:
+    """What a student is shown of one question."""
     item, answer, stands = question.item, question.answer, verdict_stands(question)
     text = answer.text.strip()
     if len(text) > _LONGEST_ANSWER:

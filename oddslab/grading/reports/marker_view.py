@@ -11,7 +11,8 @@ from oddslab.grading.reports.results import StudentResult, format_marks
 from oddslab.grading.reports.sanitise import safe_markdown, safe_outputs, without_mathjax
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.runner import Output
-from oddslab.grading.store.gradebook import Book, Entry
+from oddslab.grading.store.entries import Entry
+from oddslab.grading.store.gradebook import Book
 from oddslab.grading.store.gradings import Answer, Grading
 from oddslab.grading.store.students import in_utc
 from oddslab.grading.store.submitted import pass_on_receipts

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -18,11 +19,14 @@ from oddslab.grading.reports.lateness import penalty, with_lateness
 from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
 from oddslab.grading.store.decisions import Decisions, read_decisions
 from oddslab.grading.store.editions import Item, released_editions
-from oddslab.grading.store.gradebook import Book, Entry, Mark
+from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradings import Grading, is_outdated, read_gradings
 from oddslab.grading.store.students import Student, list_class, named
 from oddslab.grading.store.submissions import Record
 from oddslab.tutor.copies import Copy, find_copies
+
+if TYPE_CHECKING:  # Gradescope's autograder has no nbgrader.
+    from oddslab.grading.store.gradebook import Book
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class Tally:
     due: datetime | None
 
     @classmethod
-    def read(cls, course: Course, homework: str, book: Book) -> "Tally":
+    def read(cls, course: Course, homework: str, book: "Book") -> "Tally":
         record = Record(course, homework)
         return cls(
             homework,

@@ -67,7 +67,7 @@ class Edition:
 
     @cached_property
     def setup(self) -> dict[str, Any]:
-        """The `seed`, `samples` and `forms` that the set-up cell gives the student's kernel."""
+        """What the set-up cell gives the student's kernel, as `read_setup` returns it."""
         try:
             return handout.read_setup(self.named[SETUP].source)
         except (KeyError, ValueError) as error:

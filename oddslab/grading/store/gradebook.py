@@ -8,8 +8,7 @@ import os
 import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -21,6 +20,7 @@ from sqlalchemy import bindparam, delete, insert, select, text, update
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.files import read_json, write_json
 from oddslab.grading.store.editions import Edition
+from oddslab.grading.store.entries import Entry, Mark
 from oddslab.tutor.handout import is_answer, is_graded
 
 # Without our configuration nbgrader would run students' code unconfined, and give every check cell
@@ -31,28 +31,6 @@ Work, Sheet, Grade, Comment = api.SubmittedAssignment, api.SubmittedNotebook, ap
 _TABLES = {api.GradeCell: Grade, api.SolutionCell: Comment}
 _BY_HAND = {Grade: ("manual_score", "extra_credit"), Comment: ("manual_comment",)}
 _MARK_COLUMNS = (Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade)
-
-
-@dataclass(frozen=True)
-class Mark:
-    """One question's row. `queued` is Formgrader's "needs manual grade"."""
-
-    auto: float | None = None
-    manual: float | None = None
-    extra: float | None = None
-    queued: bool = True
-
-
-@dataclass
-class Entry:
-    """One student's rows. As everywhere in the gradebook, times are in UTC, without a zone."""
-
-    time: datetime | None = None
-    extension: timedelta | None = None
-    penalty: float = 0
-    is_named: bool = False
-    marks: dict[str, Mark] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from oddslab.grading.course import Course
 from oddslab.grading.files import read_json, write_json
-from oddslab.grading.store.gradebook import Mark
+from oddslab.grading.store.entries import Mark
 
 
 class Slip(Struct, frozen=True, omit_defaults=True):

@@ -19,7 +19,7 @@ from oddslab.grading.store.decisions import (
     GivenLateness,
 )
 from oddslab.grading.store.editions import Item
-from oddslab.grading.store.gradebook import Entry, Mark
+from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradings import Answer, Doubt, Grading, outdated_marks
 from oddslab.grading.store.students import Student
 
