@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from oddslab.tutor.answers import describe_answer
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
 from oddslab.tutor.questions import Question
 from oddslab.tutor.tolerance import Numbers, closeness, distance, is_typed
@@ -97,6 +98,11 @@ class Numeric(Question):
         number, (right,) = float(answer[:-1]), self.right_answer()
         wants_percent = self.within.high > 1 and abs(right) > abs(number) / 10
         return [number if wants_percent else float(Decimal(answer[:-1]) / 100)]
+
+    def describe(self, answer: Any) -> str:
+        if self.exact and len(answer) == 4:
+            return f"{describe_answer(answer[:2])}\n{describe_answer(answer[2:])}"
+        return describe_answer(answer)
 
     def wrong_answers(self) -> list[tuple[Mistake, Any]]:
         # Some slips change nothing, such as multiplying by a step of 1, or repeat an earlier one.

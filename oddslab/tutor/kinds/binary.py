@@ -30,13 +30,15 @@ _EXPOSED_RISK = INVERSE_LOGIT.where(
     "(i + b)",
     plausible={},
     typical={
-        "other-group": "expit(i)",
-        "pred-no-intercept": "expit(b)",
         "pred-adds-after": ("expit(i) + expit(b)", "expit(i) + b"),
         "prob-double-expit": "expit(expit(i + b))",
         "risk-times-or": "expit(i) * exp(b)",
     },
 )
+_TERM_LEFT_OUT = [
+    Slip("other-group", "b", did="used the intercept alone, which is the other group"),
+    Slip("pred-no-intercept", "i"),
+]
 _NEW_INTERCEPT = Formula("i + b", typical={"recode-intercept": "-i", "recode-keeps-intercept": "i"})
 _NEW_SLOPE = Formula("-b", typical={"recode-keeps-slope": "b", "recode-reciprocal": "1 / b"})
 
@@ -132,8 +134,15 @@ def odds_ratio_from_counts(first: Group, second: Group) -> Numeric:
 
 def exposed_risk(intercept: float, slope: float) -> Numeric:
     """The risk in the group coded 1."""
+
+    def method(steps: Steps) -> float:
+        terms = {"i": steps.given(intercept), "b": steps.given(slope)}
+        if left_out := steps.choose("term left out", _TERM_LEFT_OUT.copy):
+            terms[left_out] = 0
+        return _EXPOSED_RISK(steps, **terms)
+
     return Numeric.from_method(
-        _EXPOSED_RISK.of(i=intercept, b=slope),
+        method,
         lambda risk: f"The log-odds are the intercept plus the slope. {from_log_odds(logit(risk))}",
         within=PROBABILITY,
         hints=[

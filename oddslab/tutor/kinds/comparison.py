@@ -17,9 +17,12 @@ from oddslab.tutor.working.formulas import expit
 from oddslab.tutor.working.steps import RARE, Slip, Steps, Worked
 
 _MOST_VALUES = 8
+# With two rows, a column of `conf_int()` looks just like a pair of limits.
+_COLUMNS = [Slip("ci-column", side * intervals.Z, RARE) for side in (-1, 1)]
 # From the two people's log-odds, and the intercept.
 _TWO_PREDICTIONS = [
     Slip("or-is-rr", lambda a, b, _: expit(a) / expit(b), RARE),
+    Slip("slope-divides-logs", lambda a, b, _: a / b, RARE),
     Slip("or-is-one-odds", lambda a, *_: exp(a), RARE),
     Slip("or-difference", lambda a, b, _: exp(a) - exp(b), RARE),
     Slip("rr-is-difference", lambda a, b, _: expit(a) - expit(b), RARE),
@@ -156,6 +159,8 @@ class Comparison:
     def work_wald_limits(self, steps: Steps) -> list[float]:
         reading = self.read(steps, tested=False)
         recipe, fit = reading.shape.recipe, reading.fit
+        if len(fit.rows) == 2 and (z := steps.choose("column", _COLUMNS.copy)):
+            return [exp(fit.rows[row] + z * fit.error(row)) for row in fit.rows]
         ratio = recipe.rule(steps, reading.values())
         used = dict.fromkeys(reading.used.get(row, row) for row, _ in reading.shape.rows.values())
         return intervals.limits_of_ratio(

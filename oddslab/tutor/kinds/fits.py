@@ -108,8 +108,8 @@ class Fit:
         offer = partial(self._other_models, steps, focus, forgiving)
         other = steps.choose(self, offer)
         fit: Fit = other() if other else self
-        if other and fit.model is not self.model and self.model.trials:
-            # Counts are quick to fit, so a wrong formula is tried with the wrong columns as well.
+        if other and fit.model is not self.model and (self.model.trials or self.model.strata):
+            # These have few rows, so there is time to try a wrong formula with a wrong method.
             methods = steps.choose((self, "method"), fit._other_methods)
             fit = methods() if methods else fit
         if steps.choose("outcome", lambda: [OTHER_OUTCOME]):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from oddslab.stats.columns import complete_rows, find_level
 from oddslab.stats.outcomes import count_events
-from oddslab.tutor.working.steps import COMMON, PLAUSIBLE, RARE, Slip, Steps, Worked
+from oddslab.tutor.working.steps import COMMON, FAR, PLAUSIBLE, RARE, Slip, Steps, Worked
 
 OTHER_OUTCOME = Slip("outcome-reversed", cost=COMMON, carried="outcome")
 _TOTALS = Slip("cells-totals", (True, True), PLAUSIBLE, carried="totals")
@@ -148,3 +148,5 @@ def _other_tables(steps: Steps, first: Group, second: Group) -> Iterator[Slip]:
     for pair in steps.notebook.used("table"):
         if pair != (first, second):
             yield Slip("other-table", pair, RARE)
+            for mixed in ((first, pair[1]), (pair[0], second)):
+                yield Slip("other-table", mixed, FAR, "took one group from a different question")

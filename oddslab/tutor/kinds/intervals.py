@@ -128,7 +128,11 @@ _WALD_Z = Formula(
         "z-from-or-minus-one": "(exp(e) - 1) / s",
         "z-over-variance": "e / s ** 2",
     },
-    plausible={"z-squared": "(e / s) ** 2", "log-base-10": "e / log(10) / s"},
+    plausible={
+        "z-squared": "(e / s) ** 2",
+        "z-over-margin": "e / (1.96 * s)",
+        "log-base-10": "e / log(10) / s",
+    },
 )
 _SIGNED = Range(null=0, last_steps=[Formula("x", typical={"beta-sign": "-x"})])
 

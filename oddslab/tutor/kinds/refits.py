@@ -15,7 +15,7 @@ from oddslab.stats.model import Model
 from oddslab.tutor.working.steps import COMMON, FAR, PLAUSIBLE, RARE, TYPICAL
 
 # Each of these models takes some milliseconds to fit, and a check has to feel instant.
-_MOST_ADDED, _MOST_PRODUCTS, _MOST_LEVELS = 4, 3, 8
+_MOST_ADDED, _MOST_SWAPPED, _MOST_PRODUCTS, _MOST_LEVELS = 4, 2, 3, 8
 _LOG = re.compile(r"(?:np\.)?log(?:2|10)?\((\w+)\)")
 
 Term = tuple[str, ...]
@@ -140,6 +140,12 @@ def _terms_added(formula: _Formula, focus: str | None) -> Iterator[Change]:
     for name in spare[:_MOST_ADDED]:
         make = partial(formula.fit, [*formula.terms, (str(name),)])
         yield Change(("added", name), mistake, make, RARE, f"added `{name}` to the model")
+    numbers = [name for name in spare if pd.api.types.is_numeric_dtype(model.data[name])]
+    has_plain_row = focus in model.coefficients
+    for name in numbers[:_MOST_SWAPPED] if has_plain_row else ():
+        did = f"used the column `{name}` in place of `{focus}`"
+        make = partial(_swapped, formula, str(focus), str(name))
+        yield Change(("swapped", focus, name), "other-column", make, RARE, did, [str(focus)])
     pairs = [
         pair
         for pair in combinations(formula.variables, 2)
@@ -192,6 +198,10 @@ def _terms_rewritten(formula: _Formula, focus: str | None) -> Iterator[Change]:
                 )
 
 
+def _swapped(formula: _Formula, old: str, new: str) -> Refit:
+    return replace(formula.rewriting(old, new), alias=(new, old))
+
+
 def _numbered(formula: _Formula, code: str, name: str) -> Refit:
     column = formula.model.data[name]
     if pd.api.types.is_numeric_dtype(column):
@@ -219,7 +229,9 @@ def other_methods(model: Model) -> Iterator[Change]:
     if model.method == "firth":
         yield Change("no penalty", "half-left-out", partial(refit, method="ml"), PLAUSIBLE)
     elif model.cluster:
-        yield Change("no clusters", "cluster-ignored", partial(refit, cluster=None), TYPICAL)
+        yield Change(
+            "no clusters", "cluster-ignored", partial(refit, cluster=None, errors=None), TYPICAL
+        )
     elif model.strata:
         yield Change("unmatched", "matching-ignored", partial(refit, strata=None), TYPICAL)
         terms = f"{model.formula.partition('~')[2]} + C({model.strata})"

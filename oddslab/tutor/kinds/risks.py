@@ -52,7 +52,12 @@ _NEEDED = Formula(
         "nnt-from-treated": ("1 / p", "1 / q"),
     },
     plausible={
-        "nnt-from-ratio": ("1 / abs(1 - p / q)", "q / p", "p / q"),
+        "nnt-from-ratio": (
+            "1 / abs(1 - p / q)",
+            "q / p",
+            "p / q",
+            "1 / abs(1 - odds(p) / odds(q))",
+        ),
         "stops-at-new-risk": "p",
     },
 )

@@ -3,6 +3,7 @@
 Only the formulas in this package are ever evaluated, and never anything that a learner wrote.
 """
 
+import ast
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -87,7 +88,10 @@ class Rule(NamedTuple):
         names = {**values, "r": self.rounding} if self.rounding else values
         if "^" in self.text:
             names = {name: int(x) if x % 1 == 0 else x for name, x in values.items()}
-        return float(eval(_compiled(self.text), _FUNCTIONS, names))
+        try:
+            return float(eval(_compiled(self.text), _FUNCTIONS, names))
+        except TypeError as error:  # A complex number, or ^ between fractions.
+            raise ValueError(self.text) from error
 
 
 # A mistake's id, with the formula or formulas that it leads to.
@@ -136,7 +140,7 @@ class Formula:
             return {name: tuple(map(put, _texts(texts))) for name, texts in variants.items()}
 
         def put(formula: str) -> str:
-            return _without_double_brackets(re.sub(rf"\b{symbol}\b", text, formula))
+            return ast.unparse(ast.parse(re.sub(rf"\b{symbol}\b", text, formula)))
 
         return Formula(
             *map(put, self.spellings),
@@ -184,20 +188,19 @@ def as_code(text: str, values: Mapping[str, float]) -> str:
     def number(name: re.Match[str]) -> str:
         value = values[name[0]]
         digits = f"{value:.0f}" if value % 1 == 0 and abs(value) < 1e9 else f"{value:.4g}"
-        return f"({digits})" if value < 0 else digits
+        is_first = text[: name.start()][-1:] in ("", "(") and not text[name.end() :].startswith(
+            " **"
+        )
+        return f"({digits})" if value < 0 and not is_first else digits
 
-    code = _without_double_brackets(_NAME.sub(number, text))
+    code = _NAME.sub(number, text)
     return re.sub(r"\b(exp|log\d*|sqrt)\(", r"np.\1(", code)
-
-
-def _without_double_brackets(text: str) -> str:
-    return re.sub(r"\((\([^()]*\))\)", r"\1", text)
 
 
 def _signature(text: str, probe: Mapping[str, float]) -> str:
     try:
         return f"{Rule(text)(probe):.10e}"
-    except (ArithmeticError, ValueError, TypeError):
+    except (ArithmeticError, ValueError):
         return text
 
 

@@ -58,6 +58,15 @@ def miswritings(text: str) -> Iterator[Miswriting]:
     names = sorted({node.id for node in _leaves(tree) if isinstance(node, ast.Name)})
     for changed, mistake, did, cost in _anywhere(tree, lambda node: _changes(node, names)):
         yield Miswriting(ast.unparse(changed), mistake, did, cost)
+    # A part that appears twice is worked out once and kept in a variable, so it goes wrong twice.
+    whole = ast.unparse(tree)
+    calls = {ast.unparse(node): node for node in ast.walk(tree) if isinstance(node, ast.Call)}
+    for part, node in calls.items():
+        for changed, *about in (
+            _anywhere(node, lambda x: _changes(x, names)) if whole.count(part) > 1 else ()
+        ):
+            both = whole.replace(part, f"({ast.unparse(changed)})")
+            yield Miswriting(ast.unparse(_parse(both)), *about)  # type: ignore[arg-type]
 
 
 def roundings(text: str) -> Iterator[str]:
@@ -127,6 +136,9 @@ def _changes(node: ast.expr, names: list[str]) -> Iterator[_Change]:
             yield inside, "sign-lost", "", RARE
         case ast.Name(name):
             yield ast.UnaryOp(ast.USub(), node), "sign-lost", "", FAR
+            for function in ("log", "exp"):
+                did = f"applied `np.{function}` to a number that needed none"
+                yield _parse(f"{function}({name})"), "function-added", did, FAR + 0.05
             for other in names:
                 if other != name:
                     yield ast.Name(other), "wrong-number", "", FAR + 0.05

@@ -20,10 +20,11 @@ from oddslab.tutor.working.steps import (
     Pace,
     Slip,
     Steps,
+    Survey,
 )
 
 # Counted and not timed, so that an answer gets the same verdict on every computer.
-_MOST_PAIRS, _MOST_TRIPLES, _MOST_FOLLOWED = 1800, 300, 400
+_MOST_PAIRS, _MOST_TRIPLES, _MOST_FOLLOWED = 1500, 150, 400
 _DEAREST_SLIP, _DEAREST_PAIR = 2, 2.81
 
 
@@ -142,7 +143,7 @@ class Search:
         """One more slip, at a step after the parent's last, so that no set is tried twice."""
         for parent in parents:
             # Run again, since keeping every attempt's steps would hold far more memory.
-            steps = Steps(parent.taken, self._notebook, self._earlier)
+            steps = Survey(parent.taken, self._notebook, self._earlier)
             self._method(steps)
             seen = list(steps.seen.items())
             start = max(
@@ -164,10 +165,8 @@ class Search:
                 steps = Steps({**parent.taken, step: slip}, self._notebook, self._earlier)
                 try:
                     result = self._method(steps)
-                except (ArithmeticError, LookupError, TypeError, ValueError):
+                except (ArithmeticError, LookupError, ValueError):
                     continue  # With these slips, the learner's code would have failed too.
-                finally:
-                    steps.seen.clear()  # Its offers refer back to it, and would await collection.
                 if isinstance(result, str) or all(map(math.isfinite, result)):
                     cost = parent.cost + slip.cost
                     yield parent, Attempt(result, steps.taken, cost, steps.written)

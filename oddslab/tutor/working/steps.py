@@ -15,6 +15,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, Self
 
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
+from oddslab.tutor.tolerance import is_typed
 
 # How unlikely a slip is. The costs of slips add, and the cheapest explanation is preferred.
 FREE, LISTED, LAST_STEP, TYPICAL, COMMON, PLAUSIBLE, RARE, FAR = (
@@ -102,9 +103,8 @@ class Notebook:
     def _used(self) -> dict[str, dict[Any, None]]:
         found: dict[str, dict[Any, None]] = defaultdict(dict)
         for method in self._methods:
-            steps = Steps()
-            method(steps)
-            for kind, thing in steps.notes:
+            method(survey := Survey())
+            for kind, thing in survey.notes:
                 found[kind][thing] = None
         return found
 
@@ -118,7 +118,7 @@ ALONE = Notebook()
 
 
 class Steps:
-    """`taken` maps a step to the slip made there. `seen` collects the steps that the run met."""
+    """One run. `taken` maps a step to the slip that is made there."""
 
     def __init__(
         self,
@@ -127,25 +127,21 @@ class Steps:
         earlier: Sequence[EarlierAnswer] = (),
     ) -> None:
         self.taken, self.notebook, self.earlier = taken or {}, notebook, earlier
-        self.seen: dict[Hashable, tuple[Offer, Pace]] = {}
+        # A method sets this while all of its steps are slow.
         self.pace = Pace.QUICK
-        self.notes: list[tuple[str, Any]] = []
         # A miswritten formula and the numbers that went into it, to show to the learner.
         self.written: tuple[str, Mapping[str, float]] | None = None
 
     def choose(self, step: Hashable, offer: Offer, pace: Pace = Pace.QUICK) -> Any:
         """The change made at this step, or None. A step that is met twice goes the same way.
 
-        `offer` lists the slips, and is called only by a search.
+        `offer` lists the step's slips, and is called only by a search.
         """
-        if step not in self.seen:
-            self.seen[step] = offer, max(pace, self.pace)
         slip = self.taken.get(step)
         return None if slip is None else slip.change
 
     def note(self, kind: str, thing: Hashable) -> None:
         """Tell the notebook of something that a learner might use in another question."""
-        self.notes.append((kind, thing))
 
     def given(self, number: float) -> float:
         """A number from the question, or one that the learner took from another in its place."""
@@ -153,7 +149,8 @@ class Steps:
 
         def others() -> list[Slip]:
             answers = [each[0] for each in self.notebook.used("answer") if len(each) == 1]
-            return [
+            shifts = (10, 0.1, 100, 0.01) if is_typed(number) else ()
+            return [Slip("decimal-point", (number * shift,), RARE) for shift in shifts] + [
                 Slip("other-number", (other,), FAR)
                 for other in dict.fromkeys([*self.notebook.used("given"), *answers])
                 if other * number > 0 and 0.1 < other / number < 10
@@ -177,6 +174,22 @@ class Steps:
                     return answer.given[which]
                 break
         return number
+
+
+class Survey(Steps):
+    """A run that also records the steps that it meets, and its notes."""
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self.seen: dict[Hashable, tuple[Offer, Pace]] = {}
+        self.notes: list[tuple[str, Hashable]] = []
+
+    def choose(self, step: Hashable, offer: Offer, pace: Pace = Pace.QUICK) -> Any:
+        self.seen.setdefault(step, (offer, max(pace, self.pace)))
+        return super().choose(step, offer)
+
+    def note(self, kind: str, thing: Hashable) -> None:
+        self.notes.append((kind, thing))
 
 
 def _reuses(label: Hashable, count: int) -> list[Slip]:
