@@ -88,6 +88,7 @@ def against_r(rows: int) -> None:
 
 if __name__ == "__main__":
     print("| Task | oddslab | Compared with | Theirs | Ratio |\n|---|---|---|---|---|")
+    against_statsmodels(200, runs=50)
     against_statsmodels(10_000, runs=7)
     against_statsmodels(1_000_000, runs=2)
     if shutil.which("Rscript"):

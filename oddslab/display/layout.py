@@ -18,6 +18,7 @@ Layout = dict[str, list[tuple[str, list[Row | None]]]]
 
 def line_up(frames: Sequence[pd.DataFrame], labels: Labels, units: Labels) -> Layout:
     lines: dict[str, dict[tuple[str, str, int], list[Row | None]]] = {}
+    long = _long_references(frames)
     for index, frame in enumerate(frames):
         seen: Counter[tuple[str, str, str]] = Counter()
         for row in frame.to_dict("records"):
@@ -25,10 +26,24 @@ def line_up(frames: Sequence[pd.DataFrame], labels: Labels, units: Labels) -> La
             if meaning and meaning.kind == "reference" and meaning.at and len(frame) > 1:
                 continue  # a stratum's heading names the reference
             heading, name = row_name(row, labels, units)
+            if meaning and meaning.variable in long and name == meaning.changes[0].label():
+                name = show(meaning.changes[0].level)  # "vs" on every row would bury the level
             seen[heading, name, row["measure"]] += 1
             key = (name, row["measure"], seen[heading, name, row["measure"]])
             lines.setdefault(heading, {}).setdefault(key, [None] * len(frames))[index] = row
     return {x: [(key[0], rows) for key, rows in named.items()] for x, named in lines.items()}
+
+
+def _long_references(frames: Sequence[pd.DataFrame]) -> set[str]:
+    """The variables whose one reference has its own row, and a name of several words."""
+    references: dict[str, set[str]] = {}
+    with_row = set()
+    for frame in frames:
+        for meaning in filter(None, map(meaning_of, frame.to_dict("records"))):
+            references.setdefault(meaning.variable, set()).update(map(show, meaning.b.values()))
+            if meaning.kind == "reference" and " " in show(meaning.changes[0].level):
+                with_row.add(meaning.variable)
+    return {variable for variable in with_row if len(references[variable]) == 1}
 
 
 def row_name(row: Row, labels: Labels, units: Labels = None) -> tuple[str, str]:

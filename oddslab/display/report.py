@@ -118,6 +118,11 @@ def _models_table(
         f"Cells are {_with_level('odds ratios' if models else 'estimates', pd.DataFrame(rows))}."
     ]
     openings = [_opening(frame.to_dict("records"), labels) for frame in frames]
+    if same:
+        # A refitted model never saw the rows that the first fit left out.
+        dropped = [model.dropped for model in sources.values()]
+        size = notes.size_note(frames[dropped.index(max(dropped))].to_dict("records"))
+        openings = [[opening[0], size, *opening[2:]] for opening in openings]
     shared = [note for note in openings[0] if all(note in opening for opening in openings)]
     about += shared
     for (name, source), opening in zip(sources.items(), openings, strict=True):

@@ -9,25 +9,9 @@ from typing import Any
 
 import pandas as pd
 
-File = str | PathLike[str] | None
+from oddslab.display.latex import latex_table
 
-_LATEX = str.maketrans(
-    {
-        **{character: f"\\{character}" for character in "&%$#_{}"},
-        # Bare, these would be read as options of the line break before them.
-        **{character: f"{{{character}}}" for character in "[]*"},
-        **{character: f"${character}$" for character in "<>|"},
-        **dict.fromkeys("\r\n", " "),
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "×": r"$\times$",
-        "∞": r"$\infty$",
-        "≤": r"$\leq$",
-        "≥": r"$\geq$",
-        "μ": r"$\mu$",
-    }
-)
+File = str | PathLike[str] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,7 +42,7 @@ class ReportTable:
 
     def to_html(self, path: File = None) -> str:
         """A table element with its own styles, which a word processor can open or paste."""
-        width, rule = len(self.header), "border-bottom:1px solid"
+        width, rules = len(self.header), "border-top:1px solid;border-bottom:1px solid"
         body = [
             _html_row([_cell("th", row[0], "text-align:left", f' colspan="{width}"')])
             if len(row) == 1
@@ -69,8 +53,8 @@ class ReportTable:
             for row in self.rows
         ]
         titles = [
-            _cell("th", text, f"text-align:{'right' if i else 'left'};{rule}", ' scope="col"')
-            for i, text in enumerate(self.header)
+            _cell("th", text, f"text-align:right;vertical-align:bottom;{rules}", ' scope="col"')
+            for text in (title.replace("% CI", "%\N{NO-BREAK SPACE}CI") for title in self.header)
         ]
         small = "text-align:left;font-size:90%;max-width:40em;border-top:1px solid"
         lines = [
@@ -88,26 +72,8 @@ class ReportTable:
         return _saved("\n".join(lines).encode("ascii", "xmlcharrefreplace").decode(), path)
 
     def to_latex(self, path: File = None) -> str:
-        """A ``tabular`` and its notes, for a document that loads the booktabs package."""
-        width = len(self.header)
-        header, *rows = ([x.translate(_LATEX) for x in row] for row in [self.header, *self.rows])
-        lines = [
-            rf"\begin{{tabular}}{{l{'r' * (width - 1)}}}",
-            r"\toprule",
-            " & ".join(header) + r" \\",
-            r"\midrule",
-            *(
-                rf"\multicolumn{{{width}}}{{l}}{{\textbf{{{row[0]}}}}} \\"
-                if len(row) == 1
-                else rf"\quad {' & '.join(row)} \\"
-                for row in rows
-            ),
-            r"\bottomrule",
-            r"\end{tabular}",
-            "",
-            rf"{{\footnotesize {' '.join(self.notes).translate(_LATEX)}\par}}",
-        ]
-        return _saved("\n".join(lines) + "\n", path)
+        """A ``tabular`` as wide as the text, and its notes, for a document that loads booktabs."""
+        return _saved(latex_table(self.header, self.rows, self.notes), path)
 
     def _repr_html_(self) -> str:
         return self.to_html()

@@ -90,7 +90,7 @@ def is_missing(column: pd.Series) -> np.ndarray:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes, distinct = column.array.codes, column.dtype.categories
     else:
-        codes, distinct = pd.factorize(column.array)
+        codes, distinct = pd.factorize(column)
     return np.array([*map(is_blank, distinct.tolist()), True])[codes]
 
 

@@ -111,13 +111,14 @@ def _own_rows(model: Model, predictors: list[Predictor], each: Predictor, at: Gr
     ordered = []
     for change in [step.change for step in each.steps] or rows[0].meaning.changes:
         own = [row for row in rows if row.meaning.changes[0] == change]
-        # No one may be at a numeric value exactly, so the people are counted over all its values.
-        pooled = [
-            replace(row.meaning, at=_in_groups(model, row.meaning.at))
-            for row in own
-            if _in_groups(model, row.meaning.at) != row.meaning.at and _is_counted(model, change)
-        ]
-        ordered += [Row(x, "counts") for i, x in enumerate(pooled) if x not in pooled[:i]] + own
+        strata: dict[tuple[Any, ...], list[Row]] = {}
+        for row in own:
+            strata.setdefault(tuple(_in_groups(model, row.meaning.at).items()), []).append(row)
+        for groups, members in strata.items():
+            # No one may be at a numeric value exactly, so people are counted over all its values.
+            if len(groups) < len(own[0].meaning.at) and _is_counted(model, change):
+                ordered.append(Row(replace(own[0].meaning, at=dict(groups)), "counts"))
+            ordered += members
     return ordered
 
 
@@ -141,9 +142,11 @@ def _test_row(
 def _trend_row(model: Model, name: str, request: Request) -> Row:
     given = request.trend[name] if isinstance(request.trend, Mapping) else None
     trend = trend_test(model, name, given, ci=request.ci)
-    scores = ", ".join(map(show, trend_scores(model, name, given).values()))
+    scores = list(trend_scores(model, name, given).values())
+    ranks = scores == list(range(1, len(scores) + 1))
+    scored = "1, 2, 3 and so on" if ranks else ", ".join(map(show, scores))
     test = "likelihood-ratio" if "profile" in trend.interval else "Wald"
-    note = f"{test} test, with the groups scored {scores} in their order"
+    note = f"{test} test, with the groups scored {scored}"
     return Row(Meaning("test", [Change(name)]), "p for trend", p_value=trend.p_value, note=note)
 
 

@@ -70,8 +70,8 @@ class _Scale(_Basis):
         return (np.asarray(x, dtype=float) - self.mean) / self.spread
 
 
-def _log(x: Any, base: float = np.e) -> Any:
-    return np.log(x) / np.log(base)
+def _log(x: Any, base: float | None = None) -> Any:
+    return np.log(x) if base is None else np.log(x) / np.log(base)
 
 
 FUNCTIONS: dict[str, Any] = {

@@ -316,5 +316,14 @@ def test_a_level_that_looks_like_a_label_is_not_parsed():
     data = pd.DataFrame({"arm": arms, "k": [5, 9], "n": 20})
     table = ol.two_by_two(data, exposure="arm", exposed=arms[1], outcome="k", trials="n")
     model = ol.fit("k ~ arm", data, trials="n")
-    assert ol.report_table(model, units={"arm": "mg"}).rows[2][0] == f"{arms[1]} vs {arms[0]}"
+    assert ol.report_table(model, units={"arm": "mg"}).rows[2][0] == arms[1]
     assert ol.interpret(table) == ol.interpret(model)
+
+
+def test_a_long_reference_is_named_once_unless_its_row_is_gone(adults):
+    results = ol.odds_ratios(ol.fit("diabetes ~ education", adults))
+    assert [row[0] for row in ol.report_table(results).rows[1:3]] == [
+        "Less than 9th grade",
+        "Some high school",
+    ]
+    assert ol.report_table(results[1:]).rows[1][0] == "Some high school vs Less than 9th grade"

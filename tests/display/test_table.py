@@ -53,14 +53,16 @@ def test_csv_leaves_negative_numbers_as_numbers(standardised):
 
 def test_latex_escapes_every_special_character(table):
     latex = table.to_latex()
-    assert r"\quad $<$b$>$low$<$/b$>$ \& \$5 to \$9 & 5 / 20 &" in latex
+    assert r"\quad $<$b$>$low$<$/b$>$ \& \$5 to \$9 & 5/20 &" in latex
     assert r"{[}50\%\_\#\{x\}\textasciitilde{}\textasciicircum{}\textbackslash{}{]}" in latex
     assert latex.isascii()
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_latex_compiles(table, beetle_model, tmp_path):
-    body = table.to_latex() + ol.report_table(beetle_model).to_latex()
+def test_latex_compiles_and_fits_the_page(table, beetle_model, birth_model, standardised, tmp_path):
+    modified = birth_model.refit("smoker * race + mother_weight_lb")
+    others = map(ol.report_table, [beetle_model, modified, [birth_model] * 3, standardised])
+    body = "\n".join(each.to_latex() for each in [table, *others])
     document = (
         rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"
     )
@@ -68,6 +70,7 @@ def test_latex_compiles(table, beetle_model, tmp_path):
     command = ["pdflatex", "-interaction=nonstopmode", "paper.tex"]
     run = subprocess.run(command, cwd=tmp_path, capture_output=True, check=False)
     assert run.returncode == 0, run.stdout
+    assert b"Overfull" not in run.stdout
 
 
 @pytest.mark.parametrize("method", ["to_html", "to_latex", "to_csv"])
