@@ -99,10 +99,13 @@ def _with_strata(pooled: PooledEstimate, own: pd.DataFrame) -> pd.DataFrame:
     assert pooled.meaning
     strata, test = pooled.strata, pooled.homogeneity
     own = own.assign(**strata[COUNTS].sum(), note="")
+    sparse = "" if pooled.cells.all() else ", which is unreliable with strata this sparse"
     last = {
         **dict.fromkeys(["comparison", "measure"], "p for homogeneity"),
         "p_value": test.p_value,
-        "note": f"{test.name} test" if test.df else "too few strata have data for this test",
+        "note": f"{test.name} test{sparse}"
+        if test.df
+        else "too few strata have data for this test",
         **meaning_columns([Meaning("test", pooled.meaning.changes)], pooled.source),
     }
     rows = pd.concat([strata.assign(n=pooled.n), own, pd.DataFrame(last)], ignore_index=True)

@@ -35,7 +35,7 @@ def count_cells(
     events, totals, event = count_events(rows, rows[outcome], trials, event, counts)
     rows, events, totals = rows[totals > 0], events[totals > 0], totals[totals > 0]
     groups = columns.as_groups(rows[exposure])
-    columns.require_distinct(groups.categories, exposure)
+    columns.require_distinct(groups.categories, rows[exposure])
     exposed = columns.find_level(exposed, list(groups.categories), exposure)
     others = [level for level in groups.categories if level != exposed]
     if not others or unexposed == exposed:
@@ -51,7 +51,7 @@ def count_cells(
     layers = {name: columns.as_groups(rows[name]) for name in strata}
     stratum = np.zeros(len(rows), int)
     for name, layer in layers.items():
-        columns.require_distinct(layer.categories, name)
+        columns.require_distinct(layer.categories, rows[name])
         stratum = pd.factorize(stratum * len(layer.categories) + layer.codes, sort=True)[0]
     cells = np.array(
         [

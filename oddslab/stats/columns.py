@@ -169,15 +169,22 @@ def with_first(groups: pd.Categorical, level: Any) -> pd.Categorical:
     return groups.reorder_categories(pd.Index(levels, dtype=object))
 
 
-def require_distinct(levels: Iterable[Any], name: str) -> None:
-    """Refuse two levels that a label could not tell apart."""
+def require_distinct(levels: Iterable[Any], column: pd.Series) -> None:
+    """Refuse two levels that are one word typed in two ways."""
     seen: dict[str, Any] = {}
     for level in levels:
-        other = seen.setdefault(str(level).strip(), level)
+        text = " ".join(str(level).split())
+        # Case can be the whole difference between short codes, such as the genotypes AA and Aa.
+        by_case = len(text) <= 2 or column.dtype == "category"
+        other = seen.setdefault(text if by_case else text.casefold(), level)
         if other is not level:
+            spaces = text == " ".join(str(other).split())
+            fix = ".str.split().str.join(' ')" if spaces else ".str.lower()"
             raise ValueError(
-                f"{name} holds both {listing([other])} and {listing([level])}, which look like "
-                f"one group. Join them with data[{name!r}].astype('string').str.strip()."
+                f"{column.name} holds both {listing([other])} and {listing([level])}, which look "
+                f"like one group. Join them with data[{column.name!r}].astype('string'){fix}."
+                + " If they really differ, make the column a Categorical."
+                * (not spaces)
             )
 
 

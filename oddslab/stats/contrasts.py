@@ -107,7 +107,7 @@ def predict(
     at = model.data if at is None else at
     people, count = read_grid(model, at)
     complete = np.ones(count, dtype=bool)
-    if isinstance(at, pd.DataFrame) and len(people) == len(model.variables):
+    if isinstance(at, pd.DataFrame) and 0 < len(people) == len(model.variables):
         known = model.design.known(at)
         # With no complete row, the refusal names the variable that is missing.
         complete = known if known.any() else complete

@@ -250,7 +250,7 @@ def _prepare(column: pd.Series, uses: list[Factor], reference: Mapping[str, Any]
     if isinstance(values, pd.Categorical):
         levels = values.categories.tolist()
         if not all(factor.is_expression for factor in uses):
-            columns.require_distinct(levels, name)
+            columns.require_distinct(levels, column)
         if len(levels) + (values.codes < 0).any() < 2:
             raise ValueError(
                 f"{name} is {columns.listing(levels) or 'missing'} in every row used, so there is "

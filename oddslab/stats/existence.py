@@ -73,14 +73,18 @@ def reason(
     changed = [each.variable for each in meaning.changes] if meaning else model.variables
     if aliased.size and (matched := [x for x in changed if is_matched_on(model, x)]):
         return f"{matched[0]} never varies within a matched set: matching holds it constant."
+    # An empty cell explains what no fit could give, and a one-sided cell what runs off.
     facts = [
         fact + _advice(model, meaning, cell)
-        for cell, fact, empty in _sparse_cells(model)
+        for cell, fact, empty in sorted(_sparse_cells(model), key=lambda each: not each[2])
         if (aliased.size if empty else not solution.used.all()) and _involves(meaning, cell)
     ]
+    if facts and meaning:
+        return facts[0]
     if facts:
         more = len(facts) - _MOST_GROUPS_NAMED
-        return " ".join(facts[:_MOST_GROUPS_NAMED] + [f"So too for {more} more."] * (more > 0))
+        rest = [f"There are {more} more such groups."] if more > 1 else facts[_MOST_GROUPS_NAMED:]
+        return " ".join(facts[:_MOST_GROUPS_NAMED] + rest)
     if aliased.size:
         *others, last = names[aliased[:, 0] != 0]
         if others := _join(others):

@@ -79,6 +79,8 @@ def stratified(model: Model, request: Request, strata: Grid | None = None) -> pd
     for name in [*(request.variables or []), *(request.trend or [])]:
         require_variable(name, known_names(model))
     shown = [x for x in predictors if _is_shown(model, predictors, x, request)]
+    if predictors and not shown:
+        raise ValueError(f"{model.formula!r} has none of the variables to be shown.")
     terms, rows = highest_terms(model, predictors), []
     for each in shown:
         rows += _own_rows(model, predictors, each, at)

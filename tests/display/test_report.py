@@ -327,3 +327,12 @@ def test_a_long_reference_is_named_once_unless_its_row_is_gone(adults):
         "Some high school",
     ]
     assert ol.report_table(results[1:]).rows[1][0] == "Some high school vs Less than 9th grade"
+
+
+def test_each_reason_for_a_blank_is_given_once():
+    model = ol.fit("survived ~ travel_class * age_group + sex", ol.load("titanic"), trials="total")
+    assert ol.report_table(model).notes[-1] == (
+        "Not estimable: All of the 6 with travel_class = 1st and age_group = Child had the event. "
+        "No row has travel_class = Crew and age_group = Child. "
+        "All of the 24 with travel_class = 2nd and age_group = Child had the event."
+    )

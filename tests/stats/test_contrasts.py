@@ -84,3 +84,7 @@ def test_a_conditional_model_gives_no_risks(awkward):
     first, second, both = table["estimate"][:3]
     assert table["measure"].iloc[-1] == "RERI from odds ratios"
     assert table["estimate"].iloc[-1] == approx(both - first - second + 1)
+
+
+def test_a_model_with_no_predictor_predicts_the_overall_risk(births):
+    assert list(ol.predict(ol.fit("low ~ 1", births))["estimate"]) == approx([59 / 189] * 189)

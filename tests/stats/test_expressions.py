@@ -1,6 +1,7 @@
 """A formula sees the data as pandas does: their precision, their order and their gaps."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -146,8 +147,15 @@ def test_a_stata_file_gives_what_its_source_does(awkward):
     assert len(set(map(repr, tables))) == 1
 
 
-def test_levels_that_differ_only_in_spaces_are_refused(births):
-    births["race"] = births["race"].astype(str).where(births.index > 0, "Black ")
-    with pytest.raises(ValueError, match="both 'Black' and 'Black '"):
-        ol.fit("low ~ race", births)
-    assert len(ol.odds_ratios(ol.fit("low ~ race.str.strip()", births))) == 3
+@pytest.mark.parametrize("typed", ["Black ", "\N{NO-BREAK SPACE}Black", "BLACK"])
+def test_a_level_typed_in_two_ways_is_refused_with_a_fix_that_works(births, typed):
+    data = births.assign(race=births["race"].astype(str).where(births.index > 0, typed))
+    with pytest.raises(ValueError, match="look like one group") as refusal:
+        ol.fit("low ~ race", data)
+    data["race"] = eval(re.search(r"data\[.*\)(?=\.)", str(refusal.value))[0])
+    assert ol.fit("low ~ race", data).deviance == approx(ol.fit("low ~ race", births).deviance)
+
+
+def test_genotypes_differ_by_case_alone(births):
+    genotypes = births["race"].astype(str).map({"White": "AA", "Black": "Aa", "Other": "aa"})
+    assert len(ol.fit("low ~ race", births.assign(race=genotypes)).levels["race"]) == 3
