@@ -21,7 +21,8 @@ from oddslab.tutor.syllabus import key_path, lesson_masters
 def slowest_check(number: int, master: Path) -> float:
     lesson, times = ol.lesson(number), []
     for name, question in load_key(key_path(master)).questions().items():
-        for answer in (question.wrong_answers()[-1][1], question.right_answer()):
+        # No slip gives the last, so a numeric question searches all that it knows.
+        for answer in (question.wrong_answers()[-1][1], question.right_answer(), 0.87654321):
             start = time.perf_counter()
             with redirect_stdout(io.StringIO()):
                 lesson.check(name, answer)

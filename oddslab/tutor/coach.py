@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from oddslab.tutor.answers import read_answer
-from oddslab.tutor.mistakes import Mistake
 from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, RED, show
 from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.prompts import how_to_answer
@@ -75,22 +73,25 @@ def show_verdict(
             show("≈ Nearly", _echo(question, value), verdict.message, note, colour=AMBER)
         case _:
             said = (_echo(question, value), verdict.message, note)
-            reread = _section(verdict.mistake, lesson)
+            reread = _section(question, verdict, lesson)
             show("✗ Not yet", *said, colour=RED, reread=reread, folds=folds)
 
 
 def _echo(question: Question, value: object) -> str:
-    words = question.describe(read_answer(value, question.form))
+    words = question.describe(question.read(value))
     return f"Your answer: {words}" + "." * isinstance(question, Numeric)
 
 
-def _section(mistake: Mistake | None, on_screen: int | None) -> tuple[str, str] | None:
-    if not mistake or not mistake.lesson:
+def _section(question: Question, verdict: Verdict, on_screen: int | None) -> tuple[str, str] | None:
+    """The section about the slip that was made or, if none is known, about the question."""
+    slip = verdict.mistake
+    place = (slip.lesson, slip.section) if slip and slip.lesson else question.reread
+    if not place:
         return None
-    if mistake.lesson == on_screen:
-        return f"“{mistake.section}”, in this lesson", anchor(mistake.section)
-    address = notebook_name(mistake.lesson) + anchor(mistake.section)
-    return f"“{mistake.section}”, in lesson {mistake.lesson}", address
+    lesson, section = place
+    if lesson == on_screen:
+        return f"“{section}”, in this lesson", anchor(section)
+    return f"“{section}”, in lesson {lesson}", notebook_name(lesson) + anchor(section)
 
 
 def code_block(code: str) -> str:

@@ -97,7 +97,9 @@ def test_a_check_unfolds_its_hints_and_links_to_the_section(lesson, monkeypatch)
     lesson.check("obesity_or", 1.2729)
     lesson.check("missed_probability", 0.6)
     lesson.check("where_or_falls", "")
-    here, elsewhere, untouched = shown
+    lesson.check("obesity_or", 987.654321)
+    here, elsewhere, untouched, unrecognised = shown
+    assert "Read again" in unrecognised
     assert 'href="#' in here and 'href="01_three_ways_to_state_a_chance.ipynb#' in elsewhere
     assert "Show a hint" in here and "Show another hint" in untouched
 
