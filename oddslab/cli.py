@@ -134,6 +134,23 @@ def site(
 
 
 @_for_instructors
+def gradescope(
+    name: Homework,
+    instant_feedback: Annotated[
+        bool,
+        typer.Option("--instant-feedback", help="Show marks and slips as soon as work is sent."),
+    ] = False,
+) -> None:
+    """Write a homework's autograder for Gradescope, as gradescope/NAME.zip."""
+    from oddslab.authoring.gradescope import next_steps, write_autograder
+    from oddslab.grading.course import find_course
+
+    course = find_course()
+    path = write_autograder(course, name, instant_feedback=instant_feedback)
+    print(next_steps(course, name, path))
+
+
+@_for_instructors
 def check(
     name: Homework,
     ids: Annotated[int, typer.Option(min=1, help="How many students' samples to try.")] = 300,

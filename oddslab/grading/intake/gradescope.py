@@ -3,6 +3,7 @@
 import io
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
 import yaml
@@ -13,6 +14,38 @@ from oddslab.grading.intake.lms import Lms, Upload
 from oddslab.grading.intake.text import IntakeError
 
 METADATA = "submission_metadata.yml"
+
+
+@dataclass(frozen=True)
+class Submitter:
+    """A student as Gradescope gives them, in its export and to an autograder alike."""
+
+    email: str
+    sid: str
+    name: str
+    folder: str
+
+    @property
+    def sender(self) -> str:
+        # A folder's number changes with each attempt, and a student's id is optional.
+        return (self.email or self.sid or self.folder).lower()
+
+    def uploads(
+        self, files: list[File], time: datetime | None = None, depth: int = 0
+    ) -> list[Upload]:
+        """`depth` counts the folders in each file's path that Gradescope added."""
+        return [
+            Upload(
+                file,
+                Gradescope.name,
+                sender=self.sender,
+                filename="/".join(file.parts[depth:]) or self.folder,
+                name=self.name,
+                login=self.sid,
+                time=time,
+            )
+            for file in files or [File((self.folder, ".empty"), 0, bytes)]
+        ]
 
 
 class Gradescope(Lms):
@@ -28,18 +61,11 @@ class Gradescope(Lms):
         for file in files:
             folders[file.parts[0]].append(file)
         return [
-            Upload(
-                file,
-                self.name,
-                # A folder's number changes with each attempt, and a student's id is optional.
-                sender=(who.get(":email") or who.get(":sid") or folder).lower(),
-                filename="/".join(file.parts[1:]) or folder,
-                name=who.get(":name", ""),
-                login=who.get(":sid", ""),
-                time=time,
-            )
+            upload
             for folder, who, time in _submitters(metadata)
-            for file in folders.get(folder) or [File((folder, ".empty"), 0, bytes)]
+            for upload in Submitter(
+                who.get(":email", ""), who.get(":sid", ""), who.get(":name", ""), folder
+            ).uploads(folders[folder], time, depth=1)
         ]
 
 

@@ -103,6 +103,11 @@ class Grader:
             notes=grading.notes + (f"Repaired: {'; '.join(listed)}.",) * bool(listed),
         )
 
+    def solved(self) -> Notebook:
+        """The worked solutions as a submission, with any corrections made in the master."""
+        corrections = solutions.corrected_in_master(self.course, self.homework)
+        return solutions.solved_notebook(self.course.source(self.homework), corrections)
+
     def faults_in(self, solved: Notebook, runner: Runner) -> list[str]:
         """Each answer of the instructor's own that would lose marks, and why."""
         repaired = self.repair(solved)
@@ -123,9 +128,7 @@ class Grader:
         self.questions  # noqa: B018
         if not course.source(homework).exists():
             raise CourseError(f"source/{homework} has gone. Run `oddslab release {homework}`.")
-        corrections = solutions.corrected_in_master(course, homework)
-        solved = solutions.solved_notebook(course.source(homework), corrections)
-        if faults := self.faults_in(solved, runner):
+        if faults := self.faults_in(self.solved(), runner):
             listed = "".join(f"\n- {fault}" for fault in faults)
             raise CourseError(
                 f"{self.key.path} disagrees with the worked solution, so no mark was changed."
