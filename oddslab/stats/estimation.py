@@ -53,11 +53,12 @@ class Solution:
 def solve(data: Observations, *, firth: bool = False) -> Solution:
     """Maximise the likelihood, setting aside redundant columns and perfectly fitted rows."""
     rows, used = data, np.ones(len(data.events), dtype=bool)
-    sizes, aliased = np.linalg.norm(data.matrix, axis=0) / np.sqrt(len(used)), None
+    lengths, aliased = np.linalg.norm(data.matrix, axis=0), None
+    sizes = lengths / np.sqrt(len(used))
     while True:
         matrix = rows.centred()
         triangle = triangular_factor(matrix)
-        kept, free = independent_columns(triangle, np.linalg.norm(rows.matrix, axis=0))
+        kept, free = independent_columns(triangle, lengths)
         aliased = free if aliased is None else aliased
         if free.size:
             matrix, triangle = matrix[:, kept], triangular_factor(triangle[:, kept])
@@ -69,6 +70,7 @@ def solve(data: Observations, *, firth: bool = False) -> Solution:
         used[np.flatnonzero(used)[found]] = False
         used &= data.in_mixed_sets(used)
         rows = data.subset(used)
+        lengths = np.linalg.norm(rows.matrix, axis=0)
 
 
 def _search(
