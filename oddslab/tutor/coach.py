@@ -85,10 +85,12 @@ def _echo(question: Question, value: object) -> str:
 def _section(question: Question, verdict: Verdict, on_screen: int | None) -> tuple[str, str] | None:
     """The section about the slip that was made or, if none is known, about the question."""
     slip = verdict.mistake
-    place = (slip.lesson, slip.section) if slip and slip.lesson else question.reread
-    if not place:
-        return None
-    lesson, section = place
+    if slip and slip.lesson:
+        lesson, section = slip.lesson, slip.section
+    elif question.reread and question.reread[0] <= (on_screen or question.reread[0]):
+        lesson, section = question.reread
+    else:
+        return None  # A guess must not send the learner to a lesson that is still to come.
     if lesson == on_screen:
         return f"“{section}”, in this lesson", anchor(section)
     return f"“{section}”, in lesson {lesson}", notebook_name(lesson) + anchor(section)
@@ -103,7 +105,8 @@ def show_solution(code: str, working: str, task: str = "") -> None:
 
 
 def our_fault(error: Exception) -> Verdict:
-    message = f"Your answer may well be right. Please pass this on to your instructor: `{error}`"
+    said = str(error) or type(error).__name__
+    message = f"Your answer may well be right. Please pass this on to your instructor: `{said}`"
     return Verdict(Outcome.OUR_FAULT, message)
 
 
