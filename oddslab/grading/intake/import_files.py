@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from oddslab.display.table import spreadsheet_text
@@ -24,18 +24,24 @@ class ImportFile:
     description: str  # for the instructor: what it fills in, and how to import it
 
 
-def import_file(roster: Roster, scores: Scores, column: str | None = None) -> ImportFile:
-    """Fill in the column whose title names each homework, or for a single homework, `column`.
+def import_file(
+    roster: Roster,
+    scores: Scores,
+    columns: Mapping[str, str | None] = {},
+    absent: Collection[tuple[str, int | None]] = (),
+) -> ImportFile:
+    """Fill in each homework's column: the one in `columns`, or else the one whose title names it.
 
     An LMS may take a blank as "erase". So a student with no known mark gets no row, and any
-    other gap keeps what the roster had.
+    other gap keeps what the roster had. So does a homework and row in `absent`, which has a 0
+    only for want of any work here.
 
     Raises:
         IntakeError: If no column can be filled in without a guess.
     """
     if roster.lms == PLAIN:
         return _plain_file(roster, scores)
-    lms, targets = SYSTEMS[roster.lms], _targets(roster, list(scores), column)
+    lms, targets = SYSTEMS[roster.lms], _targets(roster, list(scores), columns)
     marks: dict[Assignment, dict[int, str]] = {}
     possible, sentences = [], [f"Import this into {lms.name}."]
     for homework, target in targets.items():
@@ -45,7 +51,8 @@ def import_file(roster: Roster, scores: Scores, column: str | None = None) -> Im
         marks[target] = {
             row: _number(mark * points / out_of if points and out_of else mark)
             for row, mark in known.items()
-            if roster.rows[row].cells[target.position].upper() != "EX"  # excused
+            if (had := roster.rows[row].cells[target.position]).upper() != "EX"  # excused
+            and ((homework, row) not in absent or not words(had))
         }
         sentences.append(
             f"It fills in “{target.heading}” for {len(marks[target])} of {len(roster.rows)} "
@@ -87,7 +94,9 @@ def _plain_file(roster: Roster, scores: Scores) -> ImportFile:
     return ImportFile("roster-marks.csv", write_csv(lines, for_excel=True), description)
 
 
-def _targets(roster: Roster, homeworks: list[str], column: str | None) -> dict[str, Assignment]:
+def _targets(
+    roster: Roster, homeworks: list[str], columns: Mapping[str, str | None]
+) -> dict[str, Assignment]:
     """The column of each homework that has exactly one, and has it to itself."""
     lms = SYSTEMS[roster.lms]
     assignments = lms.assignments(roster)
@@ -98,11 +107,12 @@ def _targets(roster: Roster, homeworks: list[str], column: str | None) -> dict[s
                 "Import each homework's own file."
             )
         return dict(zip(homeworks, assignments, strict=False))
-    if column and not homeworks[1:]:
-        named = [a for a in assignments if letters(column) in map(letters, (a.title, a.heading))]
-        found = dict.fromkeys(homeworks, named)
-    else:
-        found = {name: [a for a in assignments if _names(a.title, name)] for name in homeworks}
+    found = {
+        name: [a for a in assignments if letters(column) in map(letters, (a.title, a.heading))]
+        if (column := columns.get(name))
+        else [a for a in assignments if _names(a.title, name)]
+        for name in homeworks
+    }
     claims = Counter(assignment for own in found.values() for assignment in own)
     if targets := {name: own[0] for name, own in found.items() if len(own) == 1 == claims[own[0]]}:
         return targets
@@ -113,9 +123,10 @@ def _targets(roster: Roster, homeworks: list[str], column: str | None) -> dict[s
         advice = f"It has {seen}. Put each homework's name in its title."
     else:
         advice = f'It has {seen}. Run the command again with --column "TITLE".'
+    wanted = " or ".join(f"“{columns[name]}”" if columns.get(name) else name for name in homeworks)
     raise IntakeError(
         f"No file for {lms.name} was made, as it isn't clear which column of {roster.filename} "
-        f"is {f'“{column}”' if column else ' or '.join(homeworks)}. {advice}"
+        f"is {wanted}. {advice}"
     )
 
 

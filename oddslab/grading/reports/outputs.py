@@ -56,7 +56,9 @@ def write_results(
 
     if roster:
         try:
-            filled = intake.import_file(roster, {homework: scores_by_row(results)}, column)
+            filled = intake.import_file(
+                roster, {homework: scores_by_row(results)}, {homework: column}
+            )
             files[filled.filename], uses[filled.filename] = filled.content, filled.description
         except IntakeError as error:
             warnings.append(str(error))

@@ -27,11 +27,13 @@ class Person:
     ids: set[str] = field(default_factory=set)
     results: dict[str, StudentResult] = field(default_factory=dict)
 
+    def is_absent(self, homework: str) -> bool:
+        return homework not in self.results or self.results[homework].status == Status.MISSING
+
     def mark(self, homework: str, zero_missing: bool) -> float | None:
-        result = self.results.get(homework)
-        if result is None or result.status == Status.MISSING:
+        if self.is_absent(homework):
             return 0.0 if zero_missing else None
-        return result.score
+        return self.results[homework].score
 
 
 def join_homeworks(
@@ -96,7 +98,8 @@ def write_totals(
             with open_book(course, homework) as book:
                 results[homework] = list(Tally.read(course, homework, book).results.values())
         roster = read_roster(roster_path) if roster_path else _latest_roster(course, records)
-        files, lines = total_up(results, roster, zero_missing=zero_missing)
+        columns = {name: r.last_roster.column for name, r in records.items() if r.last_roster}
+        files, lines = total_up(results, roster, zero_missing=zero_missing, columns=columns)
         folder = course.root / "results" / "totals"
         replace_folder(folder, files.items())
     return "\n".join([f"Totals of {', '.join(records)}, in {folder}:", *lines])
@@ -108,7 +111,11 @@ def _latest_roster(course: Course, records: Mapping[str, Record]) -> Roster | No
 
 
 def total_up(
-    results: Mapping[str, Sequence[StudentResult]], roster: Roster | None, *, zero_missing: bool
+    results: Mapping[str, Sequence[StudentResult]],
+    roster: Roster | None,
+    *,
+    zero_missing: bool,
+    columns: Mapping[str, str | None] = {},
 ) -> tuple[dict[str, bytes], list[str]]:
     """The files, by name, and lines that describe them."""
     people = join_homeworks(results, roster)
@@ -148,8 +155,9 @@ def total_up(
             )
             for name in results
         }
+        absent = {(name, p.roster_row) for name in results for p in people if p.is_absent(name)}
         try:
-            filled = import_file(roster, scores)
+            filled = import_file(roster, scores, columns, absent)
             files[filled.filename] = filled.content
             lines.append(f"  {filled.filename}  {filled.description}")
         except IntakeError as error:
@@ -168,11 +176,10 @@ def _reasons(
     person: Person, marks: Mapping[str, float | None], roster: Roster | None
 ) -> Iterator[tuple[str, str]]:
     for homework, mark in marks.items():
-        result = person.results.get(homework)
         if roster and person.roster_row is None:
-            if result and result.student.work:
+            if not person.is_absent(homework):
                 yield homework, f"Matches no single student in {roster.filename}."
-        elif mark is None and result and result.status != Status.MISSING:
-            yield homework, result.remarks[0]
+        elif mark is None and not person.is_absent(homework):
+            yield homework, person.results[homework].remarks[0]
         elif mark is None:
             yield homework, "Handed in nothing. Once all work is matched, --zero-missing gives 0."

@@ -64,7 +64,12 @@ def test_a_column_that_does_not_name_the_homework_is_never_chosen_unasked(course
     roster = course.roster(f"Student,ID,Section,{title} (7)\nAda,48213,A,88\n")
     with pytest.raises(IntakeError, match=f"“{title} .*--column"):
         import_file(roster, THIRTEEN)
-    assert rows(import_file(roster, THIRTEEN, title.lower()))[1] == ["Ada", "48213", "A", "13"]
+    assert rows(import_file(roster, THIRTEEN, {"hw1": title.lower()}))[1] == [
+        "Ada",
+        "48213",
+        "A",
+        "13",
+    ]
 
 
 @pytest.mark.parametrize("title", ["hw1", "HW 1", "Homework #01: odds", "Week 2 (hw_1)", "HW1."])
@@ -94,10 +99,10 @@ def test_points_that_could_be_thousands_or_decimals_are_refused(course):
 def test_blackboards_calculated_columns_are_not_assignments():
     overall, totals = (read_roster(ROSTERS / f"bb-{name}.csv") for name in ("overall", "totals"))
     with pytest.raises(IntakeError, match="has no assignments"):
-        import_file(overall, THIRTEEN, "Overall Grade")
+        import_file(overall, THIRTEEN, {"hw1": "Overall Grade"})
     with pytest.raises(IntakeError, match=r"It has “Odds ratios [^”]*”\. Run"):
-        import_file(totals, THIRTEEN, "Total")
-    assert rows(import_file(totals, THIRTEEN, "Odds ratios"))[1][-1] == "13"
+        import_file(totals, THIRTEEN, {"hw1": "Total"})
+    assert rows(import_file(totals, THIRTEEN, {"hw1": "Odds ratios"}))[1][-1] == "13"
 
 
 def test_moodle_is_sent_no_comments_and_the_instructor_is_told_what_to_tick():

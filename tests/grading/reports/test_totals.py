@@ -89,3 +89,15 @@ def test_ids_that_change_with_each_homework_are_joined_by_address_or_by_a_name_o
     marks = [row.split("|")[2:5] for row in tables(term)["totals.csv"]]
     assert marks[:3] == [["1", "6", "7"], ["2", "5", "7"], ["3", "7", "10"]]
     assert marks[3:] == [["4", "", ""], ["", "8", ""], ["", "9", ""]]
+
+
+def test_a_column_that_was_chosen_comes_before_one_that_names_the_homework(roster):
+    term = {"hw1": [result("101", 5)], "hw2": [result("101", 5)]}
+    files, _ = total_up(term, roster, zero_missing=False, columns={"hw1": "Midterm", "hw2": None})
+    header, _, ada = csv.reader(files["canvas-import.csv"].decode().splitlines())
+    assert (header[4:], ada[4:]) == (["Midterm (72)", "HW 2 (73)"], ["50", "10"])
+
+
+def test_a_zero_for_no_work_never_replaces_a_mark_that_was_entered_in_the_lms(roster):
+    found = tables({"hw2": [result("101", 5)]}, roster, zero_missing=True)["canvas-import.csv"]
+    assert [row.split("|")[-3::2] for row in found[1:]] == [["ada", "10"], ["cy", "0"]]
