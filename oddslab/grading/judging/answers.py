@@ -61,9 +61,9 @@ class Judge:
             else:
                 answer = self._automatic(sheet.marked[name], name, reports[name], name in values)
                 then = as_saved.marked[name] if name in values_saved else None
-                answer = replace(
-                    _explained(answer, name, run), doubt=_doubt(answer, then, name, run)
-                )
+                is_as_saved = "problem" in reports[name] and saved.get(name) == reports[name]
+                doubt = None if is_as_saved else _doubt(answer, then, name, run)
+                answer = replace(_explained(answer, name, run), doubt=doubt)
             reported = reports.get(name, {}).get("answer")
             answers[name] = replace(answer, digest=answer_digest(run.cell(name), reported))
 

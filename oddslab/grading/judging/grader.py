@@ -58,8 +58,9 @@ class Grader:
 
     @cached_property
     def solutions(self) -> dict[str, str]:
-        """Each worked solution, as Markdown."""
-        return solutions.worked_solutions(self.course.source(self.homework))
+        """Each worked solution, as Markdown, with any correction that the master has had since."""
+        corrections = solutions.corrected_in_master(self.course, self.homework)
+        return solutions.worked_solutions(self.course.source(self.homework), corrections)
 
     @cached_property
     def basis(self) -> str:

@@ -60,21 +60,23 @@ class RunLog:
         return any(snippets.mentions(c.code, name) for c in self._cells if not c.is_given)
 
     def skipped_before(self, name: str) -> str:
-        """The last statement that was skipped on the way to an answer, and why, if any was."""
-        errors = _of_type(self._leading_to(name), "error")
+        """The last statement on the way to an answer that did nothing here, and why, if any."""
+        outputs = self._leading_to(name)
+        errors = _of_type(outputs, "error")
         # A NameError is only the echo of an earlier skip.
         errors.sort(key=lambda error: " failed with NameError" not in error["evalue"])
-        return next((described(e) for e in reversed(errors) if e["ename"] == SKIPPED), "")
+        skipped = [described(error) for error in errors if error["ename"] == SKIPPED]
+        # What pandas 2 assigns, pandas 3 passes over with this warning.
+        chained = [line for line in _warnings(outputs) if line.endswith("ChainedAssignmentError")]
+        return ["", *chained, *skipped][-1]
 
     def likeliest_line(self, name: str) -> str:
         """Where to look first, for an answer that came out otherwise than it was saved."""
         outputs = self._leading_to(name)
         if error := self.error(name) or next(iter(_of_type(outputs, "error")), None):
             return described(error)
-        printed = "".join(stream["text"][-10_000:] for stream in _of_type(outputs, "stream"))
-        if warnings := _WARNING.findall(printed):
-            category, line = warnings[-1]
-            return f"{_as_code(line)} gave a {category}"
+        if warnings := _warnings(outputs):
+            return warnings[-1]
         own = [line for c in self._cells if not c.is_given for line in c.code.splitlines()]
         lines = [line for line in own if snippets.assigns(line, name)]
         return f"It comes from {_as_code(lines[-1])}" if lines else "No line gives it a value"
@@ -96,6 +98,11 @@ def described(error: Output) -> str:
     if error["ename"] == SKIPPED and cause:
         return f"{_as_code(line.lstrip('`'))} failed with {_as_code(cause)}"
     return _as_code(f"{error['ename']}: {error['evalue']}")
+
+
+def _warnings(outputs: Iterable[Sequence[Output]]) -> list[str]:
+    printed = "".join(stream["text"][-10_000:] for stream in _of_type(outputs, "stream"))
+    return [f"{_as_code(line)} gave a {category}" for category, line in _WARNING.findall(printed)]
 
 
 def _as_code(text: str) -> str:

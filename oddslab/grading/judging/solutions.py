@@ -11,9 +11,9 @@ from oddslab.tutor.masters import BEGIN, END, read_master
 TRIAL_ID = "trial-1"
 
 
-def worked_solutions(source: Path) -> dict[str, str]:
+def worked_solutions(source: Path, corrections: dict[str, str] | None = None) -> dict[str, str]:
     """Each solution in a source notebook, as Markdown."""
-    cells = read_notebook(source.read_bytes()).cells if source.exists() else ()
+    cells = solved_notebook(source, corrections).cells if source.exists() else ()
     return {
         cell.grade_id: f"```python\n{text}\n```" if cell.kind == "code" else text
         for cell in cells

@@ -42,7 +42,8 @@ def grader(tmp_path_factory):
 
 
 def report(name, value, student_id="ada"):
-    return {"student_id": student_id, "name": name} | ({} if value is None else {"answer": [value]})
+    said = {"problem": value} if isinstance(value, str) else {"answer": [value]}
+    return {"student_id": student_id, "name": name} | ({} if value is None else said)
 
 
 def judge(grader, rerun, saved=None, shown=None, code=None):
@@ -77,11 +78,23 @@ def test_a_saved_answer_that_was_right_is_held_with_both_values_and_the_line(gra
     assert "second = work(it, out)" in answer.doubt.cause
 
 
-def test_a_warning_points_to_the_line(grader):
-    text = "<cell>:2: ChainedAssignmentError: A value is set\non a copy.\n\n  t['p'][0] = 1\n"
+@pytest.mark.parametrize(
+    ("warning", "saved", "is_held"),
+    [
+        ("FutureWarning", {"second": 42.5}, True),
+        ("FutureWarning", {}, False),
+        ("ChainedAssignmentError", {"second": 42.5}, True),
+        ("ChainedAssignmentError", {}, True),
+        ("ChainedAssignmentError", {"second": 7}, False),
+    ],
+)
+def test_a_warning_points_to_the_line_and_a_lost_assignment_is_a_skip(
+    grader, warning, saved, is_held
+):
+    text = f"<cell>:2: {warning}: A value is set\non a copy.\n\n  t['p'][0] = 1\n"
     shown = {"first": [{"output_type": "stream", "name": "stderr", "text": text}]}
-    grading = judge(grader, {"first": 1.5, "second": 7}, {"second": 42.5}, shown)
-    assert grading.answers["second"].doubt.cause == "`t['p'][0] = 1` gave a ChainedAssignmentError"
+    doubt = judge(grader, {"first": 1.5, "second": 7}, saved, shown).answers["second"].doubt
+    assert (doubt and doubt.cause) == (f"`t['p'][0] = 1` gave a {warning}" if is_held else None)
 
 
 @pytest.mark.parametrize(
@@ -91,6 +104,7 @@ def test_a_warning_points_to_the_line(grader):
         ({"first": 3, "second": 7}, {}, "first", ["first", "second"]),
         ({"first": 3, "second": None}, {}, "second", ["second"]),
         ({"first": 3, "second": 7}, {"first": 3, "second": 8}, "first", ["second"]),
+        ({"first": "NaN", "second": "NaN"}, {"first": "NaN"}, "first", ["second"]),
         ({"first": 3, "second": 7}, {"first": 4, "second": 8}, None, []),
     ],
 )
