@@ -16,7 +16,11 @@ from oddslab.grading.judging.grader import Grader, Outputs, Repaired
 from oddslab.grading.judging.parallel import as_finished, on_every_core
 from oddslab.grading.reports.changes import find_changes, read_reported, write_reported
 from oddslab.grading.reports.copying import copying_page
-from oddslab.grading.reports.marker_view import marker_notebook, update_formgrader
+from oddslab.grading.reports.marker_view import (
+    NO_PLAIN_FEEDBACK,
+    marker_notebook,
+    update_formgrader,
+)
 from oddslab.grading.reports.outputs import write_results
 from oddslab.grading.reports.summary import Graded
 from oddslab.grading.reports.tally import Tally
@@ -48,6 +52,7 @@ def grade_class(
     """Grade a class. The results cover earlier downloads too, unless `afresh` is set."""
     with course.locked(), open_book(course, homework) as book:
         grader = Grader(course, homework)
+        book.stop_plain_autograde()  # The gradebook may be one that plain nbgrader has made.
         warnings, notes = take_in(
             course, homework, download, roster=roster, column=column, afresh=afresh
         )
@@ -87,9 +92,12 @@ def grade_class(
 
 def _is_graded(grader: Grader, tally: Tally, work: Submission) -> bool:
     grading = tally.graded.get(work.student)
-    # nbgrader's own commands can remove the marker's notebook.
-    has_notebook = grader.course.autograded(grader.homework, work.student).exists()
-    return grading is not None and grading.basis == grader.basis and has_notebook
+    if grading is None or grading.basis != grader.basis:
+        return False
+    # nbgrader's own commands can remove the marker's notebook, or leave another in its place.
+    path = grader.course.autograded(grader.homework, work.student)
+    guard = NO_PLAIN_FEEDBACK["metadata"]["nbgrader"]["grade_id"]
+    return path.exists() and guard.encode() in path.read_bytes()
 
 
 def _grade(grader: Grader, works: Sequence[Submission], runner: Runner, book: Book) -> None:

@@ -110,7 +110,8 @@ class Course:
 
     @property
     def homeworks(self) -> list[str]:
-        return sorted(master.stem for master in self.root.glob("masters/*.md"))
+        # On another system's disk, macOS puts a hidden file beside each, such as ._hw1.md.
+        return sorted(master.stem for master in self.root.glob("masters/[!.]*.md"))
 
     def require(self, homework: str) -> None:
         if homework not in self.homeworks:

@@ -62,11 +62,9 @@ def award(course: Course, homework: str, question: str, marks: float, *, everyon
         count = 0
         for student, result in tally.results.items():
             for own in (q for q in result.questions if q.item == item):
-                entry = tally.entries.get(student)
                 is_unjudged = own.answer.outcome and own.answer.credit is None
                 is_short = everyone and (own.marks is None or own.marks < marks)
-                is_entered = entry and entry.marks[item.grade_id].manual is not None
-                if (is_unjudged or is_short) and not is_entered:
+                if (is_unjudged or is_short) and not own.is_marked_by_hand:
                     book.enter(student, item.grade_id, marks)
                     count += 1
         return count
@@ -75,6 +73,7 @@ def award(course: Course, homework: str, question: str, marks: float, *, everyon
 def excuse(course: Course, homework: str, names: Sequence[str]) -> list[str]:
     """Waive the late penalty. Returns the names that match nobody yet."""
     with course.locked():
+        course.require(homework)
         unknown = _not_known_yet(course, [homework], names)
         decisions = read_decisions(course, homework)
         decisions.excused |= dict.fromkeys(names, Decision())
@@ -87,6 +86,8 @@ def extend(
 ) -> list[str]:
     """Move students' deadline for a homework, or for all. Returns names that match nobody yet."""
     with course.locked():
+        if homework:
+            course.require(homework)
         unknown = _not_known_yet(course, [homework] if homework else course.homeworks, names)
         decisions = read_decisions(course, homework)
         for name in names:
@@ -131,7 +132,6 @@ def _not_known_yet(course: Course, homeworks: Sequence[str], names: Sequence[str
     """The names that nobody in these classes has. One that two people have is refused."""
     unknown = list(names)
     for homework in homeworks:
-        course.require(homework)
         record = Record(course, homework)
         students = list_class(record.arrivals, record.roster())
         for name in names:

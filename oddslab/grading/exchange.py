@@ -31,11 +31,10 @@ class Collect(ExchangeCollect):
         super().init_src()
         # On some hubs every student is one Unix user, and then a file's owner shows nothing.
         self._shared = {
-            sender: names
+            sender: strangers
             for sender, names in self._claims.items()
-            if sender not in names
-            and not any(map(_is_user, names))
-            and (len(names) > 1 or _is_user(sender))
+            if (strangers := {name for name in names if not _is_user(name)})
+            and (len(strangers) > 1 or (_is_user(sender) and sender not in names))
         }
         self.src_records = [r for r in self.src_records if r["username"] not in self._shared]
 

@@ -2,7 +2,7 @@
 
 import atexit
 import json
-import shutil
+import secrets
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -33,6 +33,7 @@ from oddslab.grading.store.decisions import runner_for
 from oddslab.grading.store.editions import Edition, keep_edition, load_editions
 from oddslab.grading.store.gradebook import open_book
 from oddslab.grading.store.students import in_utc
+from oddslab.grading.store.submitted import RECEIPT, TIME, kept_file
 from oddslab.tutor.keys import load_key
 
 Resources = dict[str, Any]
@@ -74,7 +75,10 @@ def name_the_notebook(notebooks: list[str], **_: str) -> None:
     folder = Path(notebooks[0]).parent
     expected = folder / f"{folder.name}.ipynb"
     if not expected.exists():
-        shutil.copyfile(notebooks[0], expected)
+        course, any_notebook = find_course(), Path(notebooks[0]).read_bytes()
+        with course.locked():  # The choice among their files comes first, or this would sway it.
+            work = take_in_one(course, folder.name, folder.parent.name)
+            write_whole(expected, kept_file(course, folder.name, work) or any_notebook)
         notebooks.append(str(expected))
 
 
@@ -183,6 +187,12 @@ class FeedbackPage(Exporter):
             raise CourseError(
                 f"{student}'s {homework} has changed or was not graded. Grade it again."
             )
+        # Work that came by another route lacks these, and release_feedback would stop there.
+        converter: Any = self.parent
+        folder = Path(converter._format_dest(homework, student))
+        for name, text in {TIME: "", RECEIPT: secrets.token_hex()}.items():
+            if not (folder / name).exists():
+                write_whole(folder / name, text.encode())
         return feedback_page(homework, result), resources | {"output_extension": ".html"}
 
     @cached_property

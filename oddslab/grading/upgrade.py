@@ -8,6 +8,7 @@ import json
 import re
 import shutil
 import sys
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -17,14 +18,14 @@ import msgspec
 
 from oddslab.grading.course import FORMAT, NBGRADER_CONFIG, SETTINGS, Course, read_settings
 from oddslab.grading.files import digest, remove, sha256, write_whole
-from oddslab.grading.intake import PLAIN, Submission
+from oddslab.grading.intake import PLAIN, IntakeError, Submission, read_roster
 from oddslab.grading.judging.answers import as_slip
 from oddslab.grading.reports.changes import write_reported
 from oddslab.grading.reports.marker_view import NO_PLAIN_FEEDBACK
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.store.decisions import GivenLateness, read_decisions, write_decisions
 from oddslab.grading.store.editions import load_editions
-from oddslab.grading.store.gradebook import open_book
+from oddslab.grading.store.gradebook import Entry, open_book
 from oddslab.grading.store.gradings import Answer, Grading, write_grading
 from oddslab.grading.store.submissions import COLLECTED, Record, with_zone
 from oddslab.grading.store.submitted import TIME, read_submitted, students_in_submitted
@@ -79,7 +80,7 @@ def _upgrade_homework(course: Course, homework: str) -> None:
     is_edited = built.exists() and master.stat().st_mtime > built.stat().st_mtime
     write_whole(course.last_master(homework), b"" if is_edited else master.read_bytes())
     graded = _write_record(course, homework)
-    for path in course.records(homework).glob("students/*.json"):
+    for path in course.records(homework).glob("students/[!.]*.json"):
         grading = _grading(_read(path), graded.get(path.stem, ""))
         write_grading(course, homework, path.stem, grading)
     for path in course.root.glob(f"autograded/*/{homework}/{homework}.ipynb"):
@@ -111,12 +112,19 @@ def _write_record(course: Course, homework: str) -> dict[str, str]:
         graded[student] = work.digest
     for (_, download), works in batches.items():
         record.add(works, download)
-    if saved.get("roster") and (course.root / saved["roster"]).is_file():
-        record.give_roster(course.root / saved["roster"])
+    if roster := saved.get("roster"):
+        try:
+            read_roster(course.root / roster)
+            record.give_roster(course.root / roster)
+        except IntakeError as error:
+            print(f"{error} Give {homework} its --roster when you next grade it.", file=sys.stderr)
 
     # nbgrader's own commands graded what was in submitted/, and left no other trace of it.
     folders, current = students_in_submitted(course, homework), record.current()
-    for student, work in read_submitted(course, homework, folders, current).items():
+    collected = {}
+    with suppress(IntakeError):  # If the handout has gone, the next grading takes these in.
+        collected = read_submitted(course, homework, folders, current)
+    for student, work in collected.items():
         stamps = [
             path(homework, student).with_name(TIME)
             for path in (course.submitted, course.autograded)
@@ -125,7 +133,9 @@ def _write_record(course: Course, homework: str) -> dict[str, str]:
             record.add([work], COLLECTED)
             is_graded = len({path.read_bytes() if path.exists() else None for path in stamps}) == 1
             is_known = graded.get(student, work.digest) == work.digest
-            graded[student] = work.digest if is_graded and is_known else ""
+            # `nbgrader autograde` may have begun on new work, and copied its time already.
+            is_finished = course.autograded(homework, student).exists()
+            graded[student] = work.digest if is_graded and is_known and is_finished else ""
         elif not current[student].time:
             remove(stamps[0])  # It came from the roster, which still gives it.
     record.save()
@@ -181,14 +191,15 @@ def _grading(saved: Json, work: str) -> Grading:
 def _keep_decisions(course: Course, tally: Tally) -> None:
     """Tie each acceptance to the work that was accepted, and let each penalty stand as it was."""
     decisions = read_decisions(course, tally.homework)
+    known = _read(course.records(tally.homework) / "class.json")
     for student in (student for student in tally.students if student.id in tally.graded):
         grading, accepted = tally.graded[student.id], decisions.accepted.get(student.id)
         if accepted and accepted.id == grading.typed_id:
             decisions.accepted[student.id] = msgspec.structs.replace(accepted, work=grading.work)
         # Where the LMS was vague, format 1 took the least lateness, and Canvas's as one day.
-        entry = tally.entries.get(student.id)
-        if student.late and entry and entry.penalty and not tally.results[student.id].penalty:
-            length = student.late_by[0] if student.late_by else timedelta(days=1)
+        told, entry = known.get(student.id, {}), tally.entries.get(student.id, Entry())
+        if told.get("late") and entry.penalty not in (0, tally.results[student.id].penalty):
+            length = timedelta(seconds=told["seconds_late"] or 0) or timedelta(days=1)
             decisions.late[student.id] = GivenLateness(length, grading.work, by="format 1")
     write_decisions(course, tally.homework, decisions)
 

@@ -87,3 +87,17 @@ def test_a_resit_and_next_years_course_draw_new_samples(teacher, tmp_path):
     doses = {Grader(*place).current.data_for("ada")["trial"].dose.sum() for place in places}
     assert len(doses) == 3
     assert "Nothing has been graded in resit1" in teacher.cli("totals", "resit1").output
+
+
+def test_the_hidden_files_that_macos_adds_to_a_copy_are_passed_over(teacher):
+    teacher.hand_in("ada", teacher.work("ada", essay=None))
+    teacher.grade()
+    for path in [path for path in teacher.root.rglob("*") if path.is_file()]:
+        path.with_name(f"._{path.name}").write_bytes(b"\0\5\26\7Mac OS X")
+    assert teacher.course.homeworks == ["hw1", "quiz"]
+    assert teacher.grade()["ada"]["score"] == "4"
+
+
+def test_a_damaged_gradebook_is_named(teacher):
+    (teacher.root / "gradebook.db").write_bytes(b"version https://git-lfs.github.com/spec/v1" * 9)
+    assert "gradebook can't be used (file is not a database)" in teacher.cli("grade", "quiz").output

@@ -1,6 +1,7 @@
 """nbgrader's own commands and Formgrader's buttons, in an oddslab course."""
 
 import csv
+import glob
 import json
 import shutil
 import subprocess
@@ -196,3 +197,34 @@ def test_generate_warns_that_it_leaves_out_an_edit_to_the_master(teacher):
     assert "oddslab release" not in teacher.buttons().generate_assignment("quiz")["log"]
     teacher.edit("masters/quiz.md", "# Quiz", "# Quiz one")
     assert "run `oddslab release quiz`" in teacher.buttons().generate_assignment("quiz")["log"]
+
+
+def test_the_button_chooses_among_misnamed_notebooks_as_oddslab_does(teacher, monkeypatch):
+    collect(teacher, "ada", teacher.work("ada", dose="dose = 1"), "draft.ipynb")
+    collect(teacher, "ada", teacher.work("ada"), "final.ipynb")
+    monkeypatch.setattr("glob.glob", lambda pattern, found=glob.glob: sorted(found(pattern)))
+    assert teacher.buttons().autograde("quiz", "ada")["success"]
+    assert teacher.auto_scores()["ada"] == FULL
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange there")
+def test_work_that_came_by_email_does_not_stop_the_release_of_feedback(teacher, tmp_path):
+    with (teacher.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write(f"c.Exchange.root = {str(tmp_path)!r}\n")
+    teacher.hand_in("ada", teacher.work("ada"))
+    teacher.grade()
+    buttons = teacher.buttons()
+    for press in (buttons.release_assignment, buttons.generate_feedback, buttons.release_feedback):
+        assert press("quiz")["success"]
+
+
+def test_grading_undoes_what_plain_nbgrader_did_to_a_new_gradebook(teacher):
+    teacher.hand_in("ada", teacher.work("ada"))
+    teacher.grade()
+    (teacher.root / "gradebook.db").unlink()
+    assert stock(teacher).generate_assignment("quiz")["success"]
+    shutil.copy(teacher.course.submitted("quiz", "ada"), teacher.course.autograded("quiz", "ada"))
+    teacher.grade()
+    assert (teacher.auto_scores()["ada"], teacher.graded.ran) == (FULL, 1)
+    assert not stock(teacher).generate_feedback("quiz", "ada")["success"]
+    assert not stock(teacher).autograde("quiz", "ada")["success"]

@@ -313,6 +313,18 @@ def test_a_bad_question_can_be_awarded_to_everyone(teacher):
     assert "given 1: 1." in teacher.cli("award", "quiz", "pick", 1, "--everyone").output
     assert [row["score"] for row in teacher.grade().values()] == ["4", "4", "3.5"]
     assert "A marker changed this mark" in teacher.feedback("bo")
+    teacher.hand_in("bo", teacher.work("bo", pick="pick = 'c'", essay=None))
+    assert teacher.grade()["bo"]["score"] == ""
+    teacher.cli("award", "quiz", "pick", 1, "--everyone")
+    assert teacher.grade()["bo"]["score"] == "4"
+
+
+def test_a_solution_that_is_corrected_without_a_release_is_the_one_that_students_see(teacher):
+    for path in (KEY, MASTER):
+        teacher.edit(path, 'trial["dose"]', 'trial["dose"].cumsum()')
+    teacher.hand_in("ada", teacher.work("ada"))
+    teacher.grade(solutions=True)
+    assert "cumsum" in teacher.feedback("ada")
 
 
 def test_a_copied_essay_is_shown_side_by_side_and_costs_nothing(teacher):

@@ -1,5 +1,6 @@
 """A course that version 0.1.0 made, graded and marked by hand. format_1/make.py has its story."""
 
+import json
 import shutil
 from pathlib import Path
 from unittest.mock import Mock
@@ -11,6 +12,7 @@ from traitlets.config import Config
 
 from oddslab.grading import upgrade
 from oddslab.grading.reports.tally import Tally
+from oddslab.grading.store.arrivals import take_in
 from oddslab.grading.store.gradebook import open_book
 
 # From the grades.csv that it wrote, and for hal, whom only nbgrader had seen, from its gradebook.
@@ -103,3 +105,29 @@ def test_a_gradebook_that_was_made_outside_the_course_is_brought_in(teacher, tmp
     teacher.root = teacher.root.rename(teacher.root.with_name("what?"))
     (teacher.root / "gradebook.db").rename(teacher.root.with_name("what"))
     assert standing(teacher) == THEN
+
+
+@pytest.mark.parametrize("roster", [None, "Now something else"])
+def test_it_opens_with_its_penalties_though_the_roster_and_handout_have_gone(teacher, roster):
+    path = teacher.root / "roster.csv"
+    path.write_text(roster) if roster else path.unlink()
+    shutil.rmtree(teacher.root / "release")
+    assert standing(teacher) == {s: THEN[s] for s in THEN if s not in ("109", "hal")}
+
+
+def test_work_that_came_by_email_outlasts_the_download_that_it_replaced(teacher):
+    # Format 1 gave such work the number of the Canvas file whose place it took.
+    path = teacher.root / "records/hw1/arrivals.json"
+    saved = json.loads(path.read_bytes())
+    saved["students"]["102"]["upload"]["serial"] = 9002
+    path.write_text(json.dumps(saved))
+    take_in(teacher.course, "hw1", teacher.root / "first.zip")
+    assert results(teacher)["102"].questions[-1].answer.text == "It may not."
+
+
+def test_a_mark_is_queued_again_if_autograding_new_work_is_what_starts_the_upgrade(teacher):
+    path = teacher.root / "submitted/hal/hw1/hw1.ipynb"
+    path.write_text(path.read_text().replace("In a US survey", "In truth"))
+    (teacher.root / "autograded/hal/hw1/hw1.ipynb").unlink()  # as nbgrader does first
+    assert teacher.buttons().autograde("hw1", "hal")["success"]
+    assert results(teacher)["hal"].holds[0].startswith("Changed since it was given 3")

@@ -124,3 +124,12 @@ def test_students_who_share_one_unix_user_are_never_taken_for_one_student(course
     course.nbgrader_config.ExchangeCollect.check_owner = False
     files = collect(course)
     assert [files[f"{student}/hw1/hw1.ipynb"] for student in students] == students
+
+
+@as_root
+@pytest.mark.parametrize("unix_user", ["daemon", "nobody"])
+def test_a_shared_user_is_seen_though_one_student_has_a_unix_users_name(course, unix_user):
+    for student in ("ada", "bo", unix_user):
+        give_away(submit(course, student), 65534)
+    with pytest.raises(ExchangeError, match="handed in as ada, bo"):
+        collect(course)

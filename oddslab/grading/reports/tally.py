@@ -156,7 +156,8 @@ class Tally:
                 answer, credit=0.0, outcome=verdict.outcome, message=verdict.message, slips=slips
             )
         accepted = self.decisions.accepted.get(student.id)
-        if is_outdated(grading, item.name, mark):
+        # A mark is above the points if those were lowered after it was entered.
+        if is_outdated(grading, item.name, mark) or (mark.manual or 0) > item.points:
             marks = None
         elif mark.manual is not None:
             marks = mark.manual
@@ -210,9 +211,12 @@ class Tally:
 
     @cached_property
     def _extensions(self) -> dict[str, timedelta]:
-        """A homework's own extension takes the place of the term's."""
-        given = [*self.term_decisions.extended.items(), *self.decisions.extended.items()]
-        return {self._id_of(name): extension.length for name, extension in given}
+        """A homework's own extension takes the place of the term's, until it is taken back."""
+        term, own = (
+            {self._id_of(name): extension.length for name, extension in decisions.extended.items()}
+            for decisions in (self.term_decisions, self.decisions)
+        )
+        return term | {student: length for student, length in own.items() if length}
 
     @cached_property
     def _excused(self) -> set[str]:

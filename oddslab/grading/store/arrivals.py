@@ -6,6 +6,7 @@ from pathlib import Path
 
 from oddslab.grading.course import Course
 from oddslab.grading.intake import Submission, quoted, read_download, read_roster
+from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.store.submissions import COLLECTED, Record, is_copy, with_zone
 from oddslab.grading.store.submitted import read_submitted, students_in_submitted, update_submitted
 
@@ -28,9 +29,10 @@ def take_in(
     before, folders = record.current(), students_in_submitted(course, homework)
     if download and download.resolve().is_relative_to((course.root / COLLECTED).resolve()):
         download = None
+    found = read_submitted(course, homework, folders, before)
     if afresh and not download:
         record.replace()
-    found = read_submitted(course, homework, folders, record.current())
+        record.add((before[student] for student in folders if student not in found), COLLECTED)
     record.add(found.values(), COLLECTED)
     offered = list(found.values())
     warnings: list[str] = []
@@ -48,21 +50,25 @@ def take_in(
     return warnings, [*notes, *_describe(before, current, offered)]
 
 
-def take_in_one(course: Course, homework: str, student: str) -> None:
-    """The same for one student's folder in submitted/."""
+def take_in_one(course: Course, homework: str, student: str) -> Submission:
+    """The same for one student's folder in submitted/. Returns their current work."""
     record = Record(course, homework)
     found = read_submitted(course, homework, [student], record.current())
     record.add(found.values(), COLLECTED)
-    update_submitted(course, homework, student, record.current()[student], found.get(student))
+    work = record.current()[student]
+    update_submitted(course, homework, student, work, found.get(student))
     record.save()
+    return work
 
 
 def _use_roster(
     course: Course, record: Record, roster: Path | None, column: str | None
 ) -> Iterator[str]:
     if roster is None and (last := record.last_roster):
-        roster = course.root / last.path
-        roster = roster if roster.is_file() else course.root / last.copy
+        roster, copy = course.root / last.path, course.root / last.copy
+        # By now, a worksheet of that name may be the next assignment's.
+        if not roster.is_file() or SYSTEMS[read_roster(copy).lms].has_one_assignment:
+            roster = copy
         yield f"The roster is {roster.name}, as last time."
     if roster:
         read_roster(roster)  # One that can't be used stops the run, and is not recorded.

@@ -16,6 +16,7 @@ from typing import Any
 from nbgrader import api
 from nbgrader.utils import is_locked
 from sqlalchemy import bindparam, delete, insert, select, text, update
+from sqlalchemy.exc import DatabaseError
 
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.files import read_json, write_json
@@ -40,8 +41,14 @@ def open_book(course: Course, homework: str) -> Iterator["Book"]:
     scripts = sysconfig.get_path("scripts")
     if scripts not in os.get_exec_path():
         os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
-    with api.Gradebook(directory.db_url, directory.course_id) as gradebook:
-        yield Book(course, homework, gradebook)
+    try:
+        with api.Gradebook(directory.db_url, directory.course_id) as gradebook:
+            yield Book(course, homework, gradebook)
+    except DatabaseError as error:
+        raise CourseError(
+            f"The course's gradebook can't be used ({error.orig}). Check that you can write to "
+            "gradebook.db and that no other program has it open. If it is damaged, restore it."
+        ) from error
 
 
 class Book:
@@ -129,7 +136,8 @@ class Book:
             notebook = self._gradebook.find_notebook(self._homework, self._homework)
         except api.MissingEntry:
             raise CourseError(
-                f"{self._homework} is not in the gradebook. Run `oddslab release {self._homework}`."
+                f"{self._homework} is not in the gradebook. If gradebook.db was lost, restore it: "
+                f"it has the marks entered by hand. If not, run `oddslab release {self._homework}`."
             ) from None
         graded = {cell.name: cell.id for cell in notebook.grade_cells}
         answers = {cell.name: cell.id for cell in notebook.solution_cells}

@@ -115,7 +115,7 @@ def outdated_marks(
 
 
 def read_gradings(course: Course, homework: str) -> dict[str, Grading]:
-    paths = sorted(course.records(homework).glob("gradings/*.json"))
+    paths = sorted(course.records(homework).glob("gradings/[!.]*.json"))
     return {path.stem: read_json(path, Grading) for path in paths}
 
 

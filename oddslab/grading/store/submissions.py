@@ -87,7 +87,8 @@ def _corrects(later: Submission, work: Submission) -> bool:
 def is_copy(work: Submission, earlier: Submission) -> bool:
     """Whether `work` is the same file, and doesn't say that it was handed in at another time."""
     is_same = (work.digest or work.problem) == (earlier.digest or earlier.problem)
-    return is_same and _date(work) in (0, _date(earlier))
+    is_only_a_digest = bool(earlier.digest) and not earlier.path  # as format 1 kept replaced work
+    return is_same and (is_only_a_digest or _date(work) in (0, _date(earlier)))
 
 
 def is_news(new: Arrival, earlier: Sequence[Arrival]) -> bool:
@@ -135,8 +136,13 @@ class Record:
         batch = self._length
         for submission in submissions:
             arrival = Arrival(replace(submission, time=with_zone(submission.time)), source, batch)
-            if is_news(arrival, self.arrivals.get(submission.student, ())):
-                self._append(arrival)
+            earlier = self.arrivals.get(submission.student, ())
+            if not is_news(arrival, earlier):
+                continue
+            # To hear more about the same work doesn't make it any newer.
+            if earlier and is_copy(arrival.submission, (last := current_work(earlier)).submission):
+                arrival = Arrival(arrival.submission, source, last.batch)
+            self._append(arrival)
 
     def replace(self) -> None:
         """Leave out everything so far."""

@@ -24,11 +24,12 @@ def read_submitted(
     course: Course, homework: str, students: Iterable[str], current: Mapping[str, Submission]
 ) -> dict[str, Submission]:
     """What these students' folders hold, where that is not just the view of their current work."""
-    folders = [
-        course.submitted(homework, student).parent
-        for student in students
-        if student not in current or not _is_view(course, homework, current[student])
-    ]
+    folders = []
+    for student in students:
+        folder, work = course.submitted(homework, student).parent, current.get(student)
+        # An empty folder is a view that was cleared, or cut short.
+        if not work or (any(folder.glob("[!.]*")) and not _is_view(course, homework, work)):
+            folders.append(folder)
     found = read_collected(
         folders, homework, release=course.root / "release", originals=course.root / "originals"
     )

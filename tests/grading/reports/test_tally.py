@@ -130,6 +130,13 @@ def test_extensions_move_the_due_date_and_a_homeworks_own_comes_first():
     assert result(**late, term=term).penalty == 2
     found = result(**late, term=term, decisions={"extended": {"ada": Extension(3 * DAY)}})
     assert (found.penalty, found.student.late) == (0, False)
+    taken_back = {"extended": {"ada": Extension(timedelta())}}
+    assert result(**late, term=term, decisions=taken_back).penalty == 2
+
+
+def test_a_mark_by_hand_that_is_above_the_new_points_is_marked_again():
+    found = result(essay=13)
+    assert (found.score, found.remarks) == (None, ("To mark: essay.",))
 
 
 def test_a_mark_by_hand_is_queued_again_only_if_its_answer_changed():

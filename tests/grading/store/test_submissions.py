@@ -240,3 +240,36 @@ def test_a_damaged_record_is_named(office):
     (office.course.records("hw1") / "submissions.jsonl").write_bytes(office.record[:50])
     with pytest.raises(CourseError, match=r"submissions\.jsonl is damaged"):
         office.students()
+
+
+def test_a_worksheet_that_is_saved_over_by_next_weeks_is_not_read_again(office):
+    roster, heading = office.folder / "gradebook.csv", "Identifier,Full name,Status,Grade\n"
+    roster.write_text(f"{heading}Participant 1,Ada Demo,Submitted - 2 days late,\n")
+    office.download("moodle", {"Ada Demo_1_assignsubmission_file/a.ipynb": 1}, roster=roster)
+    roster.write_text(f"{heading}Participant 7,Ada Demo,Submitted,\n")
+    take_in(office.course, "hw1")
+    assert [(s.roster_row, s.late) for s in office.students().values()] == [(0, True)]
+
+
+def test_hearing_more_of_old_work_does_not_put_it_before_work_under_another_id(office):
+    roster = office.folder / "roster.csv"
+    roster.write_text("Student,ID,SIS Login ID,Section\nAda Demo,101,ada,A\n")
+    office.download("first", {"demoada_LATE_101_9001_hw1.ipynb": 1}, roster=roster)
+    office.download("email", {"ada/hw1.ipynb": 2})
+    office.download("extended", {"demoada_101_9001_hw1.ipynb": 1})
+    assert office.answers() == {"ada": "2"}
+
+
+def test_replace_with_no_download_keeps_what_the_lms_said_of_those_who_are_left(office):
+    office.download("all", {"ada_LATE_101_9001_hw1.ipynb": 1, "bo_102_9002_hw1.ipynb": 2})
+    (office.course.root / "submitted/102").rename(office.folder / "removed")
+    take_in(office.course, "hw1", afresh=True)
+    assert {name: s.late for name, s in office.students().items()} == {"101": True}
+
+
+def test_an_emptied_folder_is_no_new_submission(office):
+    office.download("first", {"ada/hw1.ipynb": 1})
+    path = office.course.submitted("hw1", "ada")
+    path.rename(path.with_name(".hw1.ipynb.part"))
+    take_in(office.course, "hw1")
+    assert office.answers() == {"ada": "1"}
