@@ -14,20 +14,3 @@ from oddslab.grading.runner.limits import (
 from oddslab.grading.runner.outputs import SKIPPED, Output
 from oddslab.grading.runner.run import ConfinementUnavailable, Runner
 from oddslab.grading.runner.session import RunnerError
-
-__all__ = [
-    "ACCIDENTS",
-    "CONTAINER_LIMITS",
-    "CRASHED",
-    "FLOODED",
-    "OUT_OF_MEMORY",
-    "SKIPPED",
-    "TIMED_OUT",
-    "TOO_MANY_FILES",
-    "TOO_MANY_PROCESSES",
-    "ConfinementUnavailable",
-    "Limits",
-    "Output",
-    "Runner",
-    "RunnerError",
-]

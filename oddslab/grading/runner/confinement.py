@@ -64,7 +64,7 @@ def _try_out() -> None:
 
 
 class Confinement:
-    """Worked out once in the fork server, and entered by each fork."""
+    """The rules for a student's process, worked out once in the server for all its forks."""
 
     def __init__(
         self, hidden: list[Path], scratches: Path, use_landlock: bool, switch_user: bool
@@ -73,9 +73,10 @@ class Confinement:
         readable = _readable()
         homework = _bundled_homework(readable)
         self._forbidden = [key for copy in homework for key in copy.glob("keys/*.py")]
-        self._forbidden += [Path("/")] if use_landlock else []
-        rules = rules_for(readable, [*hidden, scratches], homework)
-        self._rules = list(rules) if use_landlock else []
+        self._rules: list[landlock.Rule] = []
+        if use_landlock:
+            self._forbidden.append(Path("/"))
+            self._rules += rules_for(readable, [*hidden, scratches], homework)
         # Where Landlock cannot keep signals inside the submission, seccomp refuses them all.
         self._signals = use_landlock and landlock.works(signals=True)
         self._filter = seccomp.build_filter(allow_signals=self._signals)
@@ -147,7 +148,7 @@ def _readable() -> set[Path]:
 
 
 def _bundled_homework(readable: set[Path]) -> set[Path]:
-    """Ours, and the copy in any other installation that can be read."""
+    """Where the bundled homework's solutions are, here and in any other readable installation."""
     copies = {content.AUTOGRADER}
     for folder in readable:
         copies.add(folder / _BUNDLED_HOMEWORK)

@@ -67,7 +67,7 @@ class Execution:
         ]
 
     def _run_from_the_top(self, session: Session, watchdog: Watchdog) -> bool:
-        """Return False if the session was lost on the way."""
+        """Run each cell that is not left out. Return False if the session is lost on the way."""
         recorder = Recorder()
         memory_taken: dict[int, int] = {}
         for index, source in enumerate(self._sources):
@@ -88,20 +88,25 @@ class Execution:
             memory_taken[index] = watchdog.memory - memory_before
             if accident == TIMED_OUT:
                 self._timed_out.add(index)
-            if survived:
-                continue
-            if accident == OUT_OF_MEMORY:
-                # The cell that took the last of the memory need not be the one that took the most.
-                greediest = max(memory_taken, key=memory_taken.__getitem__)
-                self._outputs[greediest] = self._explained(self._outputs[greediest], accident)
-                self._left_out.add(greediest)
-            elif accident == CRASHED and index not in self._crashed_once:
-                # Something else may have killed the process, so a crash counts only if it recurs.
-                self._crashed_once.add(index)
-            else:
-                self._left_out.add(index)
-            return False
+            if not survived:
+                self._leave_out_the_cause(accident, index, memory_taken)
+                return False
         return True
+
+    def _leave_out_the_cause(
+        self, accident: str | None, index: int, memory_taken: dict[int, int]
+    ) -> None:
+        """Choose which cell the rerun goes without, after the session was lost at `index`."""
+        if accident == OUT_OF_MEMORY:
+            # The cell that took the last of the memory need not be the one that took the most.
+            greediest = max(memory_taken, key=memory_taken.__getitem__)
+            self._outputs[greediest] = self._explained(self._outputs[greediest], accident)
+            self._left_out.add(greediest)
+        elif accident == CRASHED and index not in self._crashed_once:
+            # Something else may have killed the process, so a crash counts only if it recurs.
+            self._crashed_once.add(index)
+        else:
+            self._left_out.add(index)
 
     def _follow_cell(
         self,
@@ -142,5 +147,5 @@ class Execution:
             accident = accident or OUT_OF_MEMORY
         if accident is None:
             return outputs
-        kept = [output for output in outputs if output.get("ename", SKIPPED) == SKIPPED]
+        kept = [output for output in outputs if output.get("ename") in (None, SKIPPED)]
         return [*kept, error_output(accident, self._limits.explain(accident))]

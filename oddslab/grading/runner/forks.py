@@ -98,7 +98,7 @@ class ForkServer:
 
 
 class _Fork:
-    """Cells go down `channel`, and messages come back, as a line of JSON each."""
+    """A session with a fork. Cells and messages go over `channel`, as a line of JSON each."""
 
     def __init__(self, pid: int, channel: socket.socket) -> None:
         self.pid, self._channel = pid, channel

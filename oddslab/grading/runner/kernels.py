@@ -19,6 +19,7 @@ _PREPARE = "__import__('importlib').import_module('{}.unattended').prepare(get_i
 
 @contextmanager
 def kernel_session(scratch: Path, figures: bool) -> Iterator["_Kernel"]:
+    """A new kernel. It and all that it started are gone when the block ends."""
     # With no folders to search, "python3" can only mean the interpreter that runs the grader.
     manager = KernelManager(
         kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[])

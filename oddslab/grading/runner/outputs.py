@@ -5,12 +5,13 @@ import re
 from typing import Any
 
 from oddslab.grading.runner.limits import MEGABYTE
+from oddslab.tutor.handout import ANSWER_MIME
 
 Output = dict[str, Any]
 # The name of the error that stands for a statement which needed the student's own computer.
 SKIPPED = "StatementSkipped"
 
-_ANSWER_TYPE = "application/vnd.oddslab.answer+json"
+_DISPLAYS = ("display_data", "execute_result", "update_display_data")
 _JSON_TYPE = re.compile(r"application/(.*\+)?json")
 # Characters kept for (a cell, the notebook). Each kind has its own room, so that printing can
 # never crowd out an answer, or the report of a skipped statement.
@@ -28,6 +29,7 @@ _LEFT_OUT = "\n[The rest of this cell's output is too long to keep.]\n"
 
 
 def error_output(name: str, explanation: str) -> Output:
+    """An error as a notebook stores it."""
     return {
         "output_type": "error",
         "ename": name,
@@ -53,21 +55,20 @@ class Recorder:
 
     def add(self, kind: str, content: dict[str, Any]) -> None:
         """Record one Jupyter message. One that is malformed is dropped."""
-        if kind == "clear_output":
-            self._clear_before_next = bool(content.get("wait"))
-            if not self._clear_before_next:
-                self._clear()
-        elif kind == "stream":
-            self._add_stream(content)
-        elif kind == "error":
-            self._add_error(content)
-        elif kind in ("display_data", "execute_result", "update_display_data"):
-            self._add_display(kind, content)
+        match kind, content:
+            case "clear_output", _:
+                self._clear_before_next = bool(content.get("wait"))
+                if not self._clear_before_next:
+                    self._clear()
+            case "stream", {"name": "stdout" | "stderr" as name, "text": str(text)}:
+                self._add_stream(name, text)
+            case "error", {"ename": str(name), "evalue": str(value), "traceback": list(lines)}:
+                self._add_error(name, value, lines)
+            case _, {"data": dict(data)} if kind in _DISPLAYS:
+                if bundle := self._bundle(data, content.get("metadata") or {}):
+                    self._add_display(kind, bundle, _display_id(content))
 
-    def _add_stream(self, content: dict[str, Any]) -> None:
-        name, text = content.get("name"), content.get("text")
-        if name not in ("stdout", "stderr") or not isinstance(text, str) or not text:
-            return
+    def _add_stream(self, name: str, text: str) -> None:
         continues = bool(self.outputs) and self.outputs[-1].get("name") == name
         overhead = 0 if continues else _COST_OF_AN_OUTPUT
         kept = _text(text, max(self._room("stream") - overhead, 0))
@@ -79,39 +80,33 @@ class Recorder:
         if len(kept) < len(text):
             self._say_left_out()
 
-    def _add_error(self, content: dict[str, Any]) -> None:
-        name, value, lines = (content.get(key) for key in ("ename", "evalue", "traceback"))
-        if not (isinstance(name, str) and isinstance(value, str) and isinstance(lines, list)):
-            return
+    def _add_error(self, name: str, value: str, lines: list[object]) -> None:
         output = error_output(_text(name, 200), _text(value, 2000))
         output["traceback"] = [_text(line, 2000) for line in lines[-20:] if isinstance(line, str)]
         size = len(json.dumps(output, ensure_ascii=False)) + _COST_OF_AN_OUTPUT
         if self._spend("skipped" if name == SKIPPED else "error", size):
             self._append(output)
 
-    def _add_display(self, kind: str, content: dict[str, Any]) -> None:
-        data, metadata = content.get("data"), content.get("metadata") or {}
-        if not (isinstance(data, dict) and isinstance(metadata, dict)):
-            return
+    def _bundle(self, data: dict[str, Any], metadata: object) -> Output | None:
+        """A display's data and metadata as they can be saved, if there is room for them."""
+        if not isinstance(metadata, dict):
+            return None
         data = {
             mime: value
             for mime, value in data.items()
             if isinstance(value, str) or _JSON_TYPE.fullmatch(mime)
         }
         bundle = {"data": data, "metadata": metadata}
-        if not _is_modest(bundle):
-            self._say_left_out()
-            return
-        # UTF-8 has no lone surrogates, so a notebook that held one could not be saved.
-        encoded = json.dumps(bundle, ensure_ascii=False).encode("utf-8", "replace")
-        room = "answer" if _ANSWER_TYPE in data else "display"
-        if not self._spend(room, len(encoded) + _COST_OF_AN_OUTPUT):
-            self._say_left_out()
-            return
-        bundle = json.loads(encoded, parse_constant=lambda name: repr(float(name)))
-        transient = content.get("transient")
-        display_id = transient.get("display_id") if isinstance(transient, dict) else None
-        display_id = display_id[:200] if isinstance(display_id, str) else ""
+        if _is_modest(bundle):
+            # UTF-8 has no lone surrogates, so a notebook that held one could not be saved.
+            encoded = json.dumps(bundle, ensure_ascii=False).encode(errors="replace")
+            room = "answer" if ANSWER_MIME in data else "display"
+            if self._spend(room, len(encoded) + _COST_OF_AN_OUTPUT):
+                return json.loads(encoded, parse_constant=lambda name: repr(float(name)))
+        self._say_left_out()
+        return None
+
+    def _add_display(self, kind: str, bundle: Output, display_id: str) -> None:
         if kind == "update_display_data":
             self._displays.get(display_id, {}).update(bundle)
             return
@@ -147,8 +142,16 @@ class Recorder:
             self._append({"output_type": "stream", "name": "stdout", "text": _LEFT_OUT})
 
 
+def _display_id(content: dict[str, Any]) -> str:
+    match content:
+        case {"transient": {"display_id": str(display_id)}}:
+            return display_id[:200]
+    return ""
+
+
 def _text(text: str, length: int) -> str:
-    return text[:length].encode("utf-8", "replace").decode("utf-8")
+    """The start of a text, with any lone surrogate replaced."""
+    return text[:length].encode(errors="replace").decode()
 
 
 def _is_modest(value: object) -> bool:

@@ -38,6 +38,7 @@ def scratch_folder(parent: Path, files: Path | None) -> Iterator[Path]:
 
 
 def remove(folder: Path) -> None:
+    """Delete a folder, whatever a student's code has left in it."""
     try:
         shutil.rmtree(folder)
     except (OSError, RecursionError):
@@ -48,10 +49,9 @@ def remove(folder: Path) -> None:
 
 
 def folder_variables(scratch: Path) -> dict[str, str]:
-    home, temporary = str(scratch / "home"), str(scratch / "tmp")
-    return dict.fromkeys(("HOME", "USERPROFILE"), home) | dict.fromkeys(
-        ("TMPDIR", "TEMP", "TMP"), temporary
-    )
+    """The environment variables that put home and temporary files in the scratch folder."""
+    home, tmp = str(scratch / "home"), str(scratch / "tmp")
+    return {"HOME": home, "USERPROFILE": home, "TMPDIR": tmp, "TEMP": tmp, "TMP": tmp}
 
 
 def clean_environment(scratch: Path) -> dict[str, str]:

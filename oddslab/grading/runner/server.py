@@ -31,6 +31,8 @@ _OPEN_FILES = 256
 
 
 class Server:
+    """A warmed-up shell that forks on request. `settings` come from `ForkServer`."""
+
     def __init__(self, settings: dict[str, Any]) -> None:
         self._folder, self._limits = Path(settings["folder"]), Limits(**settings["limits"])
         self._requests = socket.socket(fileno=settings["requests"])
@@ -54,12 +56,15 @@ class Server:
     def serve(self) -> None:
         """Start and end forks on request. If the grader dies, tidy up in its place."""
         with suppress(ConnectionError):
-            while (received := socket.recv_fds(self._requests, 2**16, 1))[0]:
-                request = json.loads(received[0])
+            while True:
+                message, descriptors, _, _ = socket.recv_fds(self._requests, 2**16, 1)
+                if not message:
+                    break
+                request = json.loads(message)
                 if pid := request.get("end"):
                     self._end(pid)
                 else:
-                    pid = self._fork(Path(request["scratch"]), request["figures"], *received[1])
+                    pid = self._fork(Path(request["scratch"]), request["figures"], *descriptors)
                 self._requests.send(str(pid).encode())
         for pid in list(self._forks):
             self._end(pid)
@@ -112,6 +117,7 @@ class Server:
 
 
 def _move_to(scratch: Path) -> None:
+    """Make this process look like a kernel that was started in the scratch folder."""
     os.chdir(scratch / "work")
     os.environ.update(folder_variables(scratch))
     tempfile.tempdir = None

@@ -35,16 +35,17 @@ _lock = threading.RLock()
 
 
 def _send(kind: str, **content: object) -> None:
+    """Send the grader a message, after anything that was printed before it."""
     if kind != "stream":
         for stream in _streams.values():
             with suppress(ValueError):  # It was closed.
                 stream.flush()
     if channel := _channels.get(os.getpid()):
         with _lock:  # The leading newline cuts off any message that an interrupt left half sent.
-            channel.sendall(f"\n{json.dumps([kind, content], default=_plain)}\n".encode())
+            channel.sendall(f"\n{json.dumps([kind, content], default=_for_json)}\n".encode())
 
 
-def _plain(value: object) -> object:
+def _for_json(value: object) -> object:
     """Convert a value for JSON, as Jupyter does."""
     if isinstance(value, bytes):
         return b64encode(value).decode()
@@ -68,15 +69,12 @@ class _Printer(io.FileIO):
 def _open_streams() -> None:
     """Provide stdout and stderr, again if a cell closed them, since IPython needs both."""
     for descriptor, name in enumerate(("stdout", "stderr"), 1):
-        if name not in _streams or _is_closed(getattr(sys, name, None)):
+        stream = getattr(sys, name, None)
+        if name not in _streams or stream is None or getattr(stream, "closed", False):
             printer = _Printer(descriptor, "w", closefd=False)
             printer.name = name
             _streams[name] = io.TextIOWrapper(printer, "utf-8", errors="replace")
             setattr(sys, name, _streams[name])
-
-
-def _is_closed(stream: object) -> bool:
-    return stream is None or getattr(stream, "closed", False)
 
 
 class _Publisher(DisplayPublisher):
@@ -90,7 +88,7 @@ class _Publisher(DisplayPublisher):
 
 class _ResultHook(DisplayHook):
     def write_output_prompt(self) -> None:
-        """A notebook has no `Out[1]:` in its text."""
+        """Write nothing, since a notebook has no `Out[1]:` in its text."""
 
     def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
         _send("execute_result", data=format_dict, metadata=md_dict)
@@ -101,7 +99,7 @@ class Shell(InteractiveShell):
     db: Any = None
 
     def enable_gui(self, gui: object = None) -> None:
-        """There is no window, so there is no event loop to start."""
+        """Start no event loop, since there is no window."""
 
     def _showtraceback(self, etype: Any, evalue: Any, stb: list[str]) -> None:
         _send("error", ename=etype.__name__, evalue=str(evalue)[:_LONGEST_TEXT], traceback=stb)

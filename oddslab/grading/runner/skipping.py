@@ -20,7 +20,7 @@ _LONGEST_QUOTE = 200
 
 
 class Skipper:
-    """Hooks into an IPython shell, which runs a cell one top-level statement at a time."""
+    """Makes an IPython shell, which runs a cell a statement at a time, go on after a skip."""
 
     def __init__(self, shell: Any) -> None:
         self._shell = shell
@@ -29,7 +29,7 @@ class Skipper:
         self._skipped_any = self._skipped_this = False
 
     async def _run_statement(self, *arguments: Any, **options: Any) -> bool:
-        """Return whether the cell must stop."""
+        """Run one statement, and return whether the cell must stop."""
         self._skipped_this = False
         return await self._run_code(*arguments, **options) and not self._skipped_this
 

@@ -25,7 +25,7 @@ _LINUX = sys.platform == "linux"
 
 
 class Watchdog:
-    """Memory, threads and files are counted from what the session began with."""
+    """Holds one session to its limits, counting from what it was using when it began."""
 
     def __init__(self, session: Session, scratch: Path, limits: Limits) -> None:
         self.seconds = 0.0
@@ -92,7 +92,7 @@ class Watchdog:
             size, files = _folder_size(self._scratch, most_files)
         except OSError:
             return True
-        size += sum(_deleted_but_open(pids).values()) - self._first_bytes
+        size += _bytes_deleted_but_open(pids) - self._first_bytes
         return files > most_files or size >= self._limits.disk_mb * MEGABYTE
 
 
@@ -132,8 +132,8 @@ def _folder_size(folder: Path, most_files: int) -> tuple[int, int]:
     return size, files
 
 
-def _deleted_but_open(pids: list[int]) -> dict[int, int]:
-    """Sizes, by inode, of files such as tempfile's, which fill a disk but are in no folder."""
+def _bytes_deleted_but_open(pids: list[int]) -> int:
+    """The size of files such as tempfile's, which fill a disk but are in no folder."""
     sizes = {}
     for pid in pids if _LINUX else []:
         with suppress(OSError), os.scandir(f"/proc/{pid}/fd") as descriptors:
@@ -141,4 +141,4 @@ def _deleted_but_open(pids: list[int]) -> dict[int, int]:
                 status = descriptor.stat()
                 if status.st_nlink == 0:
                     sizes[status.st_ino] = status.st_size
-    return sizes
+    return sum(sizes.values())
