@@ -56,7 +56,7 @@ def missing_from(given: str, theirs: str) -> str:
     return "\n".join(dict.fromkeys(steps))
 
 
-def checks(code: str, name: str) -> bool:
+def calls_check(code: str, name: str) -> bool:
     return name in code and bool(re.search(rf"""(?m)^homework\.check\( *["']{name}["']""", code))
 
 
@@ -93,7 +93,7 @@ def _parse(code: str) -> ast.Module | None:
 
 
 def split_at_checks(code: str) -> list[str]:
-    """Cells that were merged, apart again, so that an accident in one answer spares the rest."""
+    """Split cells that were merged, so that an accident in one answer spares the rest."""
     found = list(CHECK_LINE.finditer(code))
     is_other_language = re.match(r"\s*%%(?!time\b|capture\b)", code)
     if len(found) < 2 or is_other_language:
@@ -150,9 +150,5 @@ _oddslab_check = homework.check"""
 
 
 def check(name: str) -> str:
+    """Code that reports an answer, or its absence."""
     return f"_oddslab_check({name!r}, _oddslab_value({name!r}, ...))"
-
-
-def final_checks(names: Iterable[str]) -> str:
-    """Code that reports every answer again, for any that was given below its check."""
-    return "\n".join(map(check, names))
