@@ -1,5 +1,6 @@
 """Make a course folder from the bundled one."""
 
+import filecmp
 import secrets
 from pathlib import Path
 
@@ -46,7 +47,7 @@ homework = []
 
 
 def create_course(folder: Path, homeworks: list[str] | None = None) -> Course:
-    """Add whatever is missing, and overwrite nothing. All the bundled homework by default."""
+    """Make a course with this bundled homework, or all of it. Nothing is overwritten."""
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     if _is_missing(folder / SETTINGS):
@@ -92,9 +93,6 @@ def bundled_course() -> Course:
 
 
 def _is_as_bundled(course: Course, name: str) -> bool:
-    bundled = bundled_course()
-    pairs = [(course.master(name), bundled.master(name)), (course.key(name), bundled.key(name))]
-    return not course.source(name).exists() and all(
-        ours.exists() and theirs.exists() and ours.read_bytes() == theirs.read_bytes()
-        for theirs, ours in pairs
-    )
+    files = [f"masters/{name}.md", f"keys/{name}.py"]
+    same, _, _ = filecmp.cmpfiles(course.root, AUTOGRADER, files, shallow=False)
+    return same == files and not course.source(name).exists()

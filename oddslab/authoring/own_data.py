@@ -22,11 +22,12 @@ _MOST_MB = 50
 _BATCH_CELLS = 100_000
 _MOST_LABELS = 100_000  # past this a column holds ids, whose spelling is not compared
 _MISSING = {"", ".", "na", "n/a", "#n/a", "nan", "null"}
-_NUMBER = re.compile(r"[-+]?(?:\d+|\d+(\.)\d*|(\.)\d+|\d*(,)\d+)(?:[eE][-+]?\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\d*[.,]\d+)(?:[eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 _FORMATTED_NUMBER = re.compile(r"(?:[-−$€£(]\s?){0,2}\d[\d\s.,'’]*[%$€£)]?")
 _TOTAL = re.compile(r"(?i)((grand|sub|column)[ -]?)?(total|sum|mean|average)s?\s?:?")
 _MARKS = {".": "point", ",": "comma"}
+_USUAL_MARKS = {",": ".", ";": ",", "": "."}  # by the separator, which a workbook lacks
 
 _log = logging.getLogger(__name__)
 
@@ -117,12 +118,13 @@ class _Column:
                     self.firsts[kind] = f"row {batch[cells.index(cell)][0]} has “{cell}”"
 
     def _kinds(self, cell: str, count: int) -> Iterator[str]:
-        if number := _NUMBER.fullmatch(cell):
+        """Count a value that comes `count` times, and name each kind of value that it is."""
+        if _NUMBER.fullmatch(cell):
             yield "number"
             if value := abs(float(cell.replace(",", "."))):
                 self.size += count * value
                 self.nonzero += count
-            if mark := number[1] or number[2] or number[3]:
+            for mark in _MARKS.keys() & set(cell):
                 yield mark
                 if mark not in self.decimal_marks and not _THOUSANDS.fullmatch(cell):
                     self.decimal_marks.add(mark)
@@ -185,7 +187,7 @@ def _column_faults(
     numeric = [column for column in read if "text" not in column.firsts]
     # The file's decimal mark is the one that its numbers show, or else the usual one.
     marks = {mark for column in numeric for mark in column.decimal_marks}
-    marks = marks or {{",": ".", ";": ",", "": "."}.get(table.separator, "")}
+    marks = marks or {_USUAL_MARKS.get(table.separator, "")}
     for column in read:
         where, firsts = f"{path}, column {column.name!r}", column.firsts
         as_groups = f"If they are the names of groups, give its Sample groups=[{column.name!r}]."
@@ -201,9 +203,9 @@ def _column_faults(
             )
         elif row := firsts.get("formatted number", ""):
             yield f"{where}: {row}, which would be text. Write plain numbers. {as_groups}"
-        for mark in sorted(_MARKS.keys() & firsts.keys() if column in numeric else ()):
-            is_mixed = _MARKS.keys() <= firsts.keys()
-            if is_mixed or (mark not in column.decimal_marks and marks != {mark}):
+        used = sorted(_MARKS.keys() & firsts.keys()) if column in numeric else []
+        for mark in used:
+            if len(used) > 1 or (mark not in column.decimal_marks and marks != {mark}):
                 yield (
                     f"{where}: {firsts[mark]}, whose {_MARKS[mark]} could mark decimals or "
                     "thousands. Save it with commas between the columns, a decimal point, and "

@@ -51,6 +51,7 @@ def prove(course: Course, homework: str, source: NotebookNode, path: Path, seed:
 
 
 def _blank_faults(grader: Grader, handout: NotebookNode, runner: Runner) -> list[str]:
+    """What is wrong with the untouched handout: it must run, and earn nothing."""
     cells = tuple(Cell(cell.cell_type, cell.source, grade_id(cell)) for cell in handout.cells)
     repaired = grader.repair(Notebook(cells))
     outputs = grader.run(repaired, runner)

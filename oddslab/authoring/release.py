@@ -26,6 +26,8 @@ from oddslab.grading.store.gradebook import open_book
 from oddslab.tutor.keys import Key, load_key
 from oddslab.tutor.samples import homework_seed
 
+_DATA_DIGESTS = "data.json"
+
 
 @dataclass(frozen=True)
 class Draft:
@@ -43,30 +45,38 @@ class Draft:
 
 
 def release(course: Course, homework: str, *, proved: bool = True) -> None:
-    """Nothing in the course changes unless the homework passes."""
+    """Write a homework's source notebook and handout. Nothing changes unless it passes."""
     with course.locked(), draft(course, homework) as new:
         if proved:
             prove(course, homework, new.source, new.path, new.seed)
-        target, records = course.source(homework), course.records(homework)
-        for name, content in new.data.items():
-            write_whole(target.parent / name, content)
-        for name, stamp in read_json(records / "data.json", dict, {}).items():
-            stale = target.parent / name
-            if name not in new.data and stale.exists() and digest(stale.read_bytes()) == stamp:
-                stale.unlink()
-        write_json(records / "data.json", {name: digest(data) for name, data in new.data.items()})
-        if not target.exists() or _read(target).cells != new.source.cells:
-            write_whole(target, new.path.read_bytes())
+        source, handout = course.source(homework), course.handout(homework)
+        _write_data(course, homework, new.data)
+        if not source.exists() or _read(source).cells != new.source.cells:
+            write_whole(source, new.path.read_bytes())
         write_whole(course.last_built(homework), nbformat.writes(new.built).encode())
         write_whole(course.last_master(homework), course.master(homework).read_bytes())
-        earlier = load_editions(course, homework)[-1:]
+        editions = load_editions(course, homework)
+        went_out = editions[-1].contents() if editions else {}
         _generate_assignment(course, homework)
-        # What went out last time, and is no longer needed. The instructor's own files stay.
-        for name, content in earlier[0].contents().items() if earlier else ():
-            stale = course.handout(homework).parent / name
-            is_unchanged = stale.exists() and stale.read_bytes() == content
-            if is_unchanged and not (target.parent / name).exists():
-                stale.unlink()
+        for name, content in went_out.items():
+            if not (source.parent / name).exists():
+                _remove_unless_edited(handout.parent / name, digest(content))
+
+
+def _write_data(course: Course, homework: str, data: dict[str, bytes]) -> None:
+    """Put the data files beside the source notebook, in place of the last release's."""
+    folder, listing = course.source(homework).parent, course.records(homework) / _DATA_DIGESTS
+    for name, content in data.items():
+        write_whole(folder / name, content)
+    for name, written in read_json(listing, dict, {}).items():
+        if name not in data:
+            _remove_unless_edited(folder / name, written)
+    write_json(listing, {name: digest(content) for name, content in data.items()})
+
+
+def _remove_unless_edited(path: Path, written_digest: str) -> None:
+    if path.exists() and digest(path.read_bytes()) == written_digest:
+        path.unlink()
 
 
 def check_samples(course: Course, homework: str, count: int) -> list[str]:
@@ -78,9 +88,10 @@ def check_samples(course: Course, homework: str, count: int) -> list[str]:
 
 @contextmanager
 def draft(course: Course, homework: str) -> Iterator[Draft]:
+    """Build a homework without changing the course. Its files last until the block ends."""
     course.require(homework)
     key, source = load_key(course.key(homework)), course.source(homework)
-    ours = read_json(course.records(homework) / "data.json", dict, {})
+    ours = read_json(course.records(homework) / _DATA_DIGESTS, dict, {})
     data = tidy_files(key, course.root / "data", source.parent, ours)
     # A change to the data changes every sample, so it has to show in the handout.
     seed = homework_seed(course.salt, homework + (digest(data) if data else ""))
