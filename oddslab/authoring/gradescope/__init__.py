@@ -32,7 +32,7 @@ def write_autograder(course: Course, homework: str, *, instant_feedback: bool = 
     limits = within_container(course.limits)
     with course.locked(), tempfile.TemporaryDirectory(prefix="oddslab-") as name:
         folder, grader = Path(name), Grader(course, homework)
-        read_handouts(course.root / "release", homework)
+        read_handouts(course, homework)
         if all(item.by_hand for item in grader.current.items.values()):
             raise CourseError(f"{homework} has only written answers, so it needs no autograder.")
         # This is the instructor's own code, so it needs no consent where there is no confinement.

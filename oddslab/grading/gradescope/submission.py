@@ -57,7 +57,7 @@ def _take_in(root: Path, grader: Grader, kept: Path) -> list[Submission]:
     """The same files as each member of the group's. An instructor's own trial has no member."""
     users = read_json(root / "submission_metadata.json", _Metadata).users or [_User()]
     people = [Submitter(u.email or "", str(u.sid or ""), u.name or "", "unknown") for u in users]
-    handouts = read_handouts(grader.course.root / "release", grader.homework)
+    handouts = read_handouts(grader.course, grader.homework)
     with open_download(root / "submission") as files:
         return [
             submission_from(

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from oddslab.grading.files import sha256, write_whole
 from oddslab.grading.intake.files import MB, File, Unreadable, files_in_zip
-from oddslab.grading.intake.lms import Submission, Upload
+from oddslab.grading.intake.lms import PLAIN, Submission, Upload
 from oddslab.grading.intake.notebooks import read_notebook
-from oddslab.grading.intake.plain import PLAIN
 from oddslab.grading.intake.recognition import Handout, recognise
 from oddslab.grading.intake.text import quoted, safe_name
 
@@ -24,7 +23,7 @@ _EXPORTS = (".pdf", ".html", ".htm", ".py", ".docx", ".zip", ".rar", ".7z", ".gz
 class _Candidate:
     """A notebook that is this homework."""
 
-    upload: Upload
+    work: Submission
     filename: str
     copy: str  # its name among the student's originals
     digest: str
@@ -34,7 +33,7 @@ class _Candidate:
     @property
     def rank(self) -> tuple[object, ...]:
         copy_numbers = [int(number) for number in re.findall(r"\d{1,9}", self.filename)]
-        return self.answered, self.upload.serial, copy_numbers, self.filename
+        return self.answered, self.work.serial, copy_numbers, self.filename
 
 
 @dataclass(frozen=True)
@@ -56,7 +55,9 @@ def submission_from(
     """What these files amount to. A copy of each goes in the student's folder in `kept`."""
     search = _Search(homework, handouts, kept / student)
     try:
-        found = [item for u in uploads for item in search.examine(u, u.file, u.filename, depth=0)]
+        found = [
+            item for file, work in uploads for item in search.examine(work, file, work.filename)
+        ]
         best, problem, notes = _choose(found, homework)
     except _TooMuch:
         best, notes = None, []
@@ -65,26 +66,14 @@ def submission_from(
             f"{MAX_STUDENT_BYTES // MB} MB, which is the limit. Only the notebook is needed."
         )
     # The newest of an LMS's own files says more about the sender than one added by hand.
-    newest = max(uploads, key=lambda upload: (upload.serial, upload.lms != PLAIN))
-    upload = best.upload if best and best.upload.lms == newest.lms else newest
-    return Submission(
-        student,
-        upload.sender,
-        upload.lms,
-        upload.name or ("" if student == upload.sender else upload.sender),
-        upload.login,
-        best.filename if best else upload.filename,
-        upload.feedback_name,
-        upload.time,
-        upload.late,
-        newest.serial,
-        path=f"{student}/{best.copy}" if best else "",
-        digest=best.digest if best else "",
-        answered=bool(best and best.answered),
-        problem=problem,
-        notes=tuple(notes),
-        receipt=upload.receipt,
-        doubt=upload.doubt,
+    newest = max((work for _, work in uploads), key=lambda work: (work.serial, work.lms != PLAIN))
+    work = best.work if best and best.work.lms == newest.lms else newest
+    if best:
+        work = replace(work, filename=best.filename, answered=best.answered > 0)
+        work = replace(work, path=f"{student}/{best.copy}", digest=best.digest)
+    name = work.name or ("" if student == work.sender else work.sender)
+    return replace(
+        work, student=student, name=name, serial=newest.serial, problem=problem, notes=tuple(notes)
     )
 
 
@@ -99,8 +88,9 @@ class _Search:
     size: int = 0
 
     def examine(
-        self, upload: Upload, file: File, filename: str, depth: int
+        self, work: Submission, file: File, filename: str, depth: int = 0
     ) -> Iterator[_Candidate | _Reject]:
+        """What a file is, or each file in it if it is a zip. `depth` counts the zips around it."""
         if file.is_clutter:
             return
         self.files += 1
@@ -114,7 +104,7 @@ class _Search:
                 if depth == MAX_ZIP_DEPTH:
                     raise Unreadable(f"is a zip inside {depth} others, which is too deep")
                 for inner in files_in_zip(data):
-                    yield from self.examine(upload, inner, f"{filename}/{inner.path}", depth + 1)
+                    yield from self.examine(work, inner, f"{filename}/{inner.path}", depth + 1)
                 return
             notebook = read_notebook(data, filename)
         except Unreadable as error:
@@ -127,7 +117,7 @@ class _Search:
             answered = self.handouts[homework].answered(notebook)
             cells = hash(tuple(cell.source.strip() for cell in notebook.cells))
             copy, digest = kept or self._keep(data, filename)
-            yield _Candidate(upload, filename, copy, digest, answered, cells)
+            yield _Candidate(work, filename, copy, digest, answered, cells)
         else:
             other = f"{homework}," if homework else "a notebook, but"
             yield _Reject(f"“{filename}” is {other} not {self.homework}.")
@@ -174,6 +164,6 @@ def _choose(
 def _why(best: _Candidate, runner_up: _Candidate) -> str:
     if best.answered != runner_up.answered:
         return f"it answers the most questions ({best.answered} against {runner_up.answered})"
-    if best.upload.serial != runner_up.upload.serial:
+    if best.work.serial != runner_up.work.serial:
         return "it answers as many questions and was uploaded last"
     return "it answers as many questions and its name comes last, by number and then by letter"

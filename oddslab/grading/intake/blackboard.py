@@ -7,7 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from oddslab.grading.intake.files import File, Unreadable
-from oddslab.grading.intake.lms import Assignment, Lms, Roster, Upload
+from oddslab.grading.intake.lms import Lms, Submission, Upload
 from oddslab.grading.intake.text import decode, letters
 
 # Odds ratios 1_aokafor_attempt_2026-03-02-21-41-07_hw1.ipynb. The stem is TITLE_LOGIN.
@@ -25,43 +25,37 @@ class Blackboard(Lms):
     name = "Blackboard"
     sender_is_login = True
     before_marks = ("Last Name", "First Name", "Username", "Student ID")
+    marks_heading = _ASSIGNMENT
 
     def uploads(self, files: list[File], logins: Collection[str]) -> list[Upload]:
         uploads = super().uploads(files, logins)
-        stems = {upload.sender for upload in uploads}
+        stems = {work.sender for _, work in uploads}
         found = _split(stems, uploads, logins) if stems else {}
         for stem in stems - found.keys():  # The download has more than one title.
             found |= _split({stem}, uploads, logins)
-        return [
-            replace(upload, sender=login, login=login, doubt=doubt)
-            for upload in uploads
-            for login, doubt in [found[upload.sender]]
-        ]
+        named = []
+        for file, work in uploads:
+            login, doubt = found[work.sender]
+            named.append(Upload(file, replace(work, sender=login, login=login, doubt=doubt)))
+        return named
 
-    def upload(self, file: File, logins: Collection[str]) -> Upload | None:
-        """Its sender is the whole stem, which only `uploads` can split."""
-        if "_attempt_" not in file.path or not (match := _FILE.fullmatch(file.path)):
+    def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
+        """What a name says, with the whole stem as its sender: only `uploads` can split that."""
+        if "_attempt_" not in path or not (match := _FILE.fullmatch(path)):
             return None
         try:
             time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
         except ValueError:
             return None
         filename = _RECEIPT if match["filename"] == ".txt" else match["filename"].lstrip("_")
-        return Upload(file, self.name, match["stem"], filename, time=time)
+        return Submission(lms=self.name, sender=match["stem"], filename=filename, time=time)
 
     def exported(self, header: list[str]) -> bool:
         headings = set(map(letters, header))
         return "username" in headings and any("totalpts" in heading for heading in headings)
 
-    def assignments(self, roster: Roster) -> list[Assignment]:
-        return [
-            Assignment(position, heading, match["title"], match["points"])
-            for position, heading in enumerate(roster.header)
-            if (match := _ASSIGNMENT.fullmatch(heading))
-        ]
-
     def points(self, text: str) -> float:
-        """Blackboard ends no decimal with a zero, so 1.000 is a thousand."""
+        """The points possible. Blackboard ends no decimal with a zero, so 1.000 is a thousand."""
         return super().points(re.sub(r"\.(?=\d\d0$)", "", text))
 
 
@@ -78,7 +72,7 @@ def _split(
     cuts = [cut for cut in cuts if all(stem.startswith(sample[:cut]) for stem in stems)]
     if not cuts:
         return {}
-    stated = _logins_in_receipts([u for u in uploads if u.sender in stems]) if cuts[1:] else set()
+    stated = _logins_in_receipts(uploads, stems) if len(cuts) > 1 else set()
     evidence = {
         cut: [sum(stem[cut:].casefold() in known for stem in stems) for known in (stated, logins)]
         for cut in cuts
@@ -95,12 +89,12 @@ def _split(
     return {sample: (sample[cut:], doubt)}
 
 
-def _logins_in_receipts(uploads: list[Upload]) -> set[str]:
-    """A receipt's first line is like "Name: Ada Okafor (aokafor)", in any language."""
+def _logins_in_receipts(uploads: list[Upload], stems: set[str]) -> set[str]:
+    """The login on each receipt's first line, such as "Name: Ada Okafor (aokafor)"."""
     logins = set()
-    for upload in uploads:
-        if upload.filename == _RECEIPT:
+    for file, work in uploads:
+        if work.sender in stems and work.filename == _RECEIPT:
             with suppress(Unreadable):
-                if found := re.match(r".*\((\S+)\)", decode(upload.file.read())[0][:300]):
+                if found := re.match(r".*\((\S+)\)", decode(file.read())[0][:300]):
                     logins.add(found[1].casefold())
     return logins

@@ -4,8 +4,7 @@ import re
 from collections.abc import Collection
 from datetime import datetime
 
-from oddslab.grading.intake.files import File
-from oddslab.grading.intake.lms import Assignment, Lms, Roster, Upload
+from oddslab.grading.intake.lms import Lms, Submission
 from oddslab.grading.intake.text import letters, words
 
 # 31877-204519 - Ada Okafor - Mar 2, 2026 941 PM/hw1.ipynb. Sites differ in what parts the
@@ -34,15 +33,15 @@ class Brightspace(Lms):
     name = "Brightspace"
     before_marks = ("OrgDefinedId", "Username", "Last Name", "First Name", "Email")
     after_marks = ("End-of-Line Indicator",)
+    marks_heading = _ASSIGNMENT
 
-    def upload(self, file: File, logins: Collection[str]) -> Upload | None:
-        if not (match := _FILE.fullmatch(file.path)):
+    def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
+        if not (match := _FILE.fullmatch(path)):
             return None
         login, name = _login_and_name(match["who"], logins)
         time = _time(match)
-        return Upload(
-            file,
-            self.name,
+        return Submission(
+            lms=self.name,
             sender=match["numbers"],
             filename=match["filename"],
             name=name,
@@ -54,13 +53,6 @@ class Brightspace(Lms):
     def exported(self, header: list[str]) -> bool:
         return "endoflineindicator" in map(letters, header)
 
-    def assignments(self, roster: Roster) -> list[Assignment]:
-        return [
-            Assignment(position, heading, match["title"], match["points"] or "")
-            for position, heading in enumerate(roster.header)
-            if (match := _ASSIGNMENT.fullmatch(heading))
-        ]
-
 
 def _login_and_name(who: str, logins: Collection[str]) -> tuple[str, str]:
     """From "N012 - Ada Okafor", "Ada Okafor - N012", "N012_Ada_Okafor", or a name alone."""
@@ -71,11 +63,12 @@ def _login_and_name(who: str, logins: Collection[str]) -> tuple[str, str]:
         if " " not in piece
         and (" - " in who or re.search(r"\d", piece) or piece.casefold() in logins)
     ]
-    login = ids[0] if ids and pieces[1:] else ""
+    login = ids[0] if ids and len(pieces) > 1 else ""
     return login, " ".join(piece for piece in pieces if piece != login)
 
 
 def _time(match: re.Match[str]) -> datetime | None:
+    """The time in a file's name, or None if it could be read in two ways, or in none."""
     # By hand, since strptime reads "120 AM" as midnight and wants the machine's own language.
     pieces = words(match["date"])
     numbers = [int(piece) for piece in pieces if piece.isdecimal()]

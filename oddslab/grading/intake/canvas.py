@@ -5,16 +5,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from oddslab.grading.intake.files import File
-from oddslab.grading.intake.lms import (
-    Assignment,
-    FeedbackUpload,
-    Lms,
-    Roster,
-    Row,
-    Submission,
-    Upload,
-)
+from oddslab.grading.intake.lms import Assignment, FeedbackUpload, Lms, Roster, Row, Submission
 from oddslab.grading.intake.text import letters, names_agree, words
 
 # okaforada_LATE_48213_9910021_hw1.ipynb, or LATE_anon_k3Zq9_9910021_hw1.ipynb
@@ -40,15 +31,14 @@ class Canvas(Lms):
         ".ipynb file, and then only a notebook will open: upload this one if unsure.",
     )
 
-    def upload(self, file: File, logins: Collection[str]) -> Upload | None:
-        match = _FILE.fullmatch(file.path)
-        if not match or _DATE.match(file.path, match.start("user")):  # as in ada_2026_03_02.ipynb
+    def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
+        match = _FILE.fullmatch(path)
+        if not match or _DATE.match(path, match.start("user")):  # as in ada_2026_03_02.ipynb
             return None
         # Canvas ignores feedback whose last piece starts with "link".
         stem = re.sub(r"(^|_)link", r"\1-link", PurePosixPath(match["filename"].split("/")[0]).stem)
-        return Upload(
-            file,
-            self.name,
+        return Submission(
+            lms=self.name,
             sender=match["user"] or match["anonymous"],
             filename=match["filename"],
             name=match["name"] or "",
@@ -70,7 +60,7 @@ class Canvas(Lms):
         return replace(row, sender=cells["id"].partition(".")[0])
 
     def confirm(self, work: Submission, row: int | None, roster: Roster) -> tuple[int | None, str]:
-        """A group's file has the group's name and one member's number."""
+        """Doubt a name that isn't the row's: a group's file has one member's number."""
         if row is None or names_agree(work.name, roster.rows[row].name):
             return row, ""
         return row, (

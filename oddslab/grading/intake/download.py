@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from oddslab.grading.course import Course
 from oddslab.grading.intake import plain
 from oddslab.grading.intake.attempts import submission_from
-from oddslab.grading.intake.files import File, open_download
+from oddslab.grading.intake.files import File, no_file, open_download
 from oddslab.grading.intake.gradescope import METADATA
-from oddslab.grading.intake.lms import Submission, Upload
+from oddslab.grading.intake.lms import PLAIN, Submission, Upload
 from oddslab.grading.intake.recognition import read_handouts
 from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.intake.text import IntakeError, known_ids, quoted, safe_name, with_hash
@@ -25,21 +26,21 @@ class Download:
 
 
 def read_download(
-    source: Path, homework: str, *, release: Path, originals: Path, logins: Iterable[str] = ()
+    course: Course, homework: str, source: Path, logins: Iterable[str] = ()
 ) -> Download:
     """Find every attempt at `homework` in `source`, which is only read.
 
+    Each file is copied to the student's folder in the course's originals, and none is overwritten.
+
     Args:
         source: An LMS's zip, that zip unpacked, a folder for each student, or loose notebooks.
-        release: The course's release folder, with each handout at NAME/NAME.ipynb.
-        originals: Each file is copied to HOMEWORK/STUDENT/ in here, and none is overwritten.
         logins: The ids that the class is known by, which settle where one starts in a file's name.
 
     Raises:
         IntakeError: If the download or the handout can't be used. One student's files never do.
     """
-    handouts = read_handouts(release, homework)
-    if originals.resolve().is_relative_to(source.resolve()):
+    handouts, originals = read_handouts(course, homework), course.originals(homework)
+    if originals.parent.resolve().is_relative_to(source.resolve()):
         raise IntakeError(
             f"{source} holds the course itself. Give the LMS's zip, or a folder that holds "
             "nothing but submissions."
@@ -49,9 +50,9 @@ def read_download(
     with open_download(source) as files:
         uploads, strays = _sort_out(files, source.name, homework, known_ids(logins))
         attempts: defaultdict[tuple[str, datetime | None], list[Upload]] = defaultdict(list)
-        for upload in uploads:
-            if upload.filename.split("/")[0] not in others:
-                attempts[upload.sender, upload.time].append(upload)
+        for file, work in uploads:
+            if work.filename.split("/")[0] not in others:
+                attempts[work.sender, work.time].append(Upload(file, work))
         if not attempts:
             raise IntakeError(
                 f"{source} holds no submissions. Give the zip that the LMS made, or a folder "
@@ -59,30 +60,26 @@ def read_download(
             )
         ids = _student_ids({sender for sender, _ in attempts})
         submissions = tuple(
-            submission_from(ids[sender], own, homework, handouts, originals / homework)
+            submission_from(ids[sender], own, homework, handouts, originals)
             for (sender, _), own in attempts.items()
         )
     note = f"These files are no student's, and were passed over: {quoted(strays)}."
     return Download(submissions, (note,) if strays else ())
 
 
-def read_collected(
-    folders: Iterable[Path], homework: str, *, release: Path, originals: Path
-) -> Download:
-    """A submission from each submitted/STUDENT/HOMEWORK folder, under nbgrader's own id."""
-    handouts, submissions = read_handouts(release, homework), []
-    for folder in folders:
-        student = folder.parent.name
-        with open_download(folder) as files:
+def read_collected(course: Course, homework: str, students: Iterable[str]) -> dict[str, Submission]:
+    """What each of these students' folders in nbgrader's submitted/ holds."""
+    handouts, originals = read_handouts(course, homework), course.originals(homework)
+    found = {}
+    for student in students:
+        with open_download(course.submitted(homework, student).parent) as files:
             uploads = [
-                Upload(file, plain.PLAIN, student, file.path, login=student)
-                for file in files or [File((".empty",), 0, bytes)]
+                Upload(file, Submission(sender=student, login=student, filename=file.path))
+                for file in files or [no_file()]
             ]
         uploads = plain.with_receipts(uploads, homework)
-        submissions.append(
-            submission_from(student, uploads, homework, handouts, originals / homework)
-        )
-    return Download(tuple(submissions))
+        found[student] = submission_from(student, uploads, homework, handouts, originals)
+    return found
 
 
 def _sort_out(
@@ -94,9 +91,9 @@ def _sort_out(
     for depth in range(plain.shared_folders(work or visible) + 1):
         inside = plain.unwrapped(visible, depth)
         for lms in SYSTEMS.values():
-            if lms.name != plain.PLAIN and (uploads := lms.uploads(inside, logins)):
+            if lms.name != PLAIN and (uploads := lms.uploads(inside, logins)):
                 added = plain.notebooks_and_zips(_left_over(inside, uploads))
-                if len({u.sender for u in uploads}) >= len({u.sender for u in added}):
+                if len({u.work.sender for u in uploads}) >= len({u.work.sender for u in added}):
                     return uploads + added, _strays(inside, uploads + added)
     depth = plain.wrapping_depth(visible, download)
     inside = plain.unwrapped([f for f in files if len(f.parts) > depth], depth)

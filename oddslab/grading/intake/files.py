@@ -1,7 +1,6 @@
 """The files in a download or in a student's own zip, within limits. Nothing is unpacked to disk."""
 
 import io
-import lzma
 import os
 import unicodedata
 import zipfile
@@ -20,7 +19,7 @@ MAX_BYTES = 20_000 * MB
 MAX_FILE_BYTES = 150 * MB
 
 _CLUTTER = {"__macosx", "__pycache__", "site-packages", "node_modules", "thumbs.db", "desktop.ini"}
-_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, OSError, EOFError, ValueError)
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, NotImplementedError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
@@ -57,6 +56,11 @@ class File:
         return self._read()
 
 
+def no_file(*folder: str) -> File:
+    """A stand-in for an empty folder's files, so that its student is not passed over in silence."""
+    return File((*folder, ".empty"), 0, bytes)
+
+
 @contextmanager
 def open_download(source: Path) -> Iterator[list[File]]:
     """The files in a folder or a zip, in order of name. They can be read until the block ends."""
@@ -69,7 +73,7 @@ def open_download(source: Path) -> Iterator[list[File]]:
     else:
         try:
             archive = zipfile.ZipFile(source)
-        except (*_ZIP_ERRORS, NotImplementedError) as error:
+        except _ZIP_ERRORS as error:
             raise IntakeError(
                 f"{source} is not a zip file, or its download did not finish. Download it again, "
                 "or give a folder with one subfolder for each student."
@@ -85,7 +89,7 @@ def files_in_zip(data: bytes) -> list[File]:
         raise Unreadable(f"is a zip of more than {MAX_FILES:,} files")
     try:
         files = list(_zip_files(zipfile.ZipFile(io.BytesIO(data))))
-    except (*_ZIP_ERRORS, NotImplementedError) as error:
+    except _ZIP_ERRORS as error:
         raise Unreadable("is a damaged or incomplete zip") from error
     if any(file.parts == ("[Content_Types].xml",) for file in files):
         raise Unreadable("is an Office document, not a notebook")
@@ -112,8 +116,7 @@ def _folder_files(source: Path) -> Iterator[File]:
         links = [name for name in subfolders if Path(folder, name).is_symlink()]
         inside = Path(folder).relative_to(source).parts
         if len(inside) == 1 and not names and not subfolders:
-            # Stands for a student's empty folder, so that they are not passed over in silence.
-            yield File((_name(os.fsencode(inside[0])), ".empty"), 0, bytes)
+            yield no_file(_name(os.fsencode(inside[0])))
         for name in names + links:
             path = Path(folder, name)
             parts = tuple(_name(os.fsencode(part)) for part in (*inside, name))
@@ -149,7 +152,7 @@ def _read_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     try:
         with archive.open(member) as stream:
             return stream.read(member.file_size + 1)
-    except (*_ZIP_ERRORS, NotImplementedError) as error:
+    except _ZIP_ERRORS as error:
         raise Unreadable("is damaged inside the zip") from error
 
 

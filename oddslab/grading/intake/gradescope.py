@@ -1,19 +1,29 @@
 """Gradescope: "Export Submissions", whose folders are named in a YAML file beside them."""
 
-import io
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
 
+import msgspec
 import yaml
-from dateutil import parser as dates
 
-from oddslab.grading.intake.files import File, Unreadable
-from oddslab.grading.intake.lms import Lms, Upload
-from oddslab.grading.intake.text import IntakeError
+from oddslab.grading.intake.files import File, Unreadable, no_file
+from oddslab.grading.intake.lms import Lms, Submission, Upload
+from oddslab.grading.intake.text import IntakeError, read_utc
 
 METADATA = "submission_metadata.yml"
+_DETAILS = (":email", ":sid", ":name")
+_BULKY = (":results", ":history")
+_DAMAGE = (
+    yaml.YAMLError,
+    msgspec.DecodeError,
+    ValueError,
+    TypeError,
+    OverflowError,
+    RecursionError,
+)
 
 
 @dataclass(frozen=True)
@@ -33,18 +43,13 @@ class Submitter:
     def uploads(
         self, files: list[File], time: datetime | None = None, depth: int = 0
     ) -> list[Upload]:
-        """`depth` counts the folders in each file's path that Gradescope added."""
+        """These files as theirs. `depth` counts the folders in each path that Gradescope added."""
+        work = Submission(
+            lms=Gradescope.name, sender=self.sender, name=self.name, login=self.sid, time=time
+        )
         return [
-            Upload(
-                file,
-                Gradescope.name,
-                sender=self.sender,
-                filename="/".join(file.parts[depth:]) or self.folder,
-                name=self.name,
-                login=self.sid,
-                time=time,
-            )
-            for file in files or [File((self.folder, ".empty"), 0, bytes)]
+            Upload(file, replace(work, filename="/".join(file.parts[depth:]) or self.folder))
+            for file in files or [no_file(self.folder)]
         ]
 
 
@@ -62,61 +67,50 @@ class Gradescope(Lms):
             folders[file.parts[0]].append(file)
         return [
             upload
-            for folder, who, time in _submitters(metadata)
-            for upload in Submitter(
-                who.get(":email", ""), who.get(":sid", ""), who.get(":name", ""), folder
-            ).uploads(folders[folder], time, depth=1)
+            for who, time in _read_metadata(metadata)
+            for upload in who.uploads(folders[who.folder], time, depth=1)
         ]
 
 
-def _submitters(metadata: File) -> list[tuple[str, dict[str, str], datetime | None]]:
-    """The folder, the details and the time of each student's active submission."""
-    times: dict[str, datetime] = {}
-    people: defaultdict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+def _read_metadata(metadata: File) -> list[tuple[Submitter, datetime | None]]:
+    """Each student, and the time of their active submission."""
+    found = []
     try:
-        for path, value in _scalars(metadata.read()):
-            match path:
-                case [folder, ":submitters", member, key]:
-                    people[folder, member][key] = value.strip()
-                case [folder, ":created_at"] if value:
-                    time = dates.parse(value)
-                    times[folder] = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
-        if not people:
+        events = yaml.parse(metadata.read(), getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        export = msgspec.convert(next(_values(events, {}), {}), dict[str, dict[str, Any]])
+        for folder, entry in export.items():
+            time = read_utc(str(created)) if (created := entry.get(":created_at")) else None
+            for who in msgspec.convert(entry.get(":submitters") or [], list[dict[str, Any]]):
+                email, sid, name = (str(who.get(key, "")).strip() for key in _DETAILS)
+                found.append((Submitter(email, sid, name, folder), time))
+        if not found:
             raise ValueError("It has no submitters.")
-    except (Unreadable, yaml.YAMLError, ValueError, OverflowError) as error:
+    except (Unreadable, *_DAMAGE) as error:
         cause = error if isinstance(error, Unreadable) else "is damaged, or names no student"
         raise IntakeError(
             f"{METADATA} {cause}, so whose work is whose can't be told. Export the submissions "
             "from Gradescope again."
         ) from error
-    return [(folder, who, times.get(folder)) for (folder, _), who in people.items()]
+    return found
 
 
-def _scalars(data: bytes) -> Iterator[tuple[list[str], str]]:
-    """Each value as written, after the keys and positions that lead to it.
+def _values(events: Iterator[yaml.Event], anchors: dict[str | None, str]) -> Iterator[Any]:
+    """Each value up to the end of a list or mapping, as it is written, less any `_BULKY` parts.
 
-    The file has the results of every attempt, and loading it whole takes dozens of times its size.
+    Those are the results of every attempt, and loading them all takes dozens of times their size.
     """
-    path: list[str] = []
-    items: list[int | None] = []  # for each open list, how long it is so far; None for a mapping
-    anchors: dict[str | None, str] = {}
-    for event in yaml.parse(io.BytesIO(data), getattr(yaml, "CBaseLoader", yaml.BaseLoader)):
-        value = ""
-        if isinstance(event, yaml.ScalarEvent):
-            value = anchors[event.anchor] = event.value
-        elif isinstance(event, yaml.AliasEvent):
-            value = anchors.get(event.anchor, "")
-        if isinstance(event, yaml.CollectionEndEvent):
-            items.pop()
-            del path[max(len(items) - 1, 0) :]
-        elif isinstance(event, yaml.NodeEvent):
-            if items and items[-1] is not None:
-                path.append(str(items[-1]))
-                items[-1] += 1
-            if isinstance(event, yaml.CollectionStartEvent):
-                items.append(0 if isinstance(event, yaml.SequenceStartEvent) else None)
-            elif len(path) < len(items):
-                path.append(value)
-            elif path:
-                yield path, value
-                path.pop()
+    for event in events:
+        match event:
+            case yaml.ScalarEvent():
+                anchors[event.anchor] = event.value
+                yield event.value
+            case yaml.AliasEvent():
+                yield anchors.get(event.anchor, "")
+            case yaml.SequenceStartEvent():
+                yield list(_values(events, anchors))
+            case yaml.MappingStartEvent():
+                inside = _values(events, anchors)  # a key, its value, the next key, and so on
+                pairs = zip(inside, inside, strict=True)
+                yield {key: value for key, value in pairs if key not in _BULKY}
+            case yaml.CollectionEndEvent():
+                return

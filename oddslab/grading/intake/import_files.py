@@ -6,8 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from oddslab.display.table import spreadsheet_text
-from oddslab.grading.intake.lms import Assignment, Roster
-from oddslab.grading.intake.plain import PLAIN
+from oddslab.grading.intake.lms import PLAIN, Assignment, Roster
 from oddslab.grading.intake.roster import WHO
 from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.intake.tables import write_csv
@@ -101,25 +100,20 @@ def _targets(
     lms = SYSTEMS[roster.lms]
     assignments = lms.assignments(roster)
     if lms.has_one_assignment:
-        if homeworks[1:]:
+        if len(homeworks) > 1:
             raise IntakeError(
                 f"No file for {lms.name} was made, as {roster.filename} is for one assignment. "
                 "Import each homework's own file."
             )
         return dict(zip(homeworks, assignments, strict=False))
-    found = {
-        name: [a for a in assignments if letters(column) in map(letters, (a.title, a.heading))]
-        if (column := columns.get(name))
-        else [a for a in assignments if _names(a.title, name)]
-        for name in homeworks
-    }
+    found = {name: _candidates(assignments, name, columns.get(name)) for name in homeworks}
     claims = Counter(assignment for own in found.values() for assignment in own)
     if targets := {name: own[0] for name, own in found.items() if len(own) == 1 == claims[own[0]]}:
         return targets
     seen = quoted([assignment.heading for assignment in claims or assignments], most=12)
     if not assignments:
         advice = "It has no assignments. Create one, and export the gradebook again."
-    elif homeworks[1:]:
+    elif len(homeworks) > 1:
         advice = f"It has {seen}. Put each homework's name in its title."
     else:
         advice = f'It has {seen}. Run the command again with --column "TITLE".'
@@ -128,6 +122,15 @@ def _targets(
         f"No file for {lms.name} was made, as it isn't clear which column of {roster.filename} "
         f"is {wanted}. {advice}"
     )
+
+
+def _candidates(
+    assignments: list[Assignment], homework: str, column: str | None
+) -> list[Assignment]:
+    """The assignments that are called `column`, or without one, that name the homework."""
+    if column:
+        return [a for a in assignments if letters(column) in (letters(a.title), letters(a.heading))]
+    return [a for a in assignments if _names(a.title, homework)]
 
 
 def _names(title: str, homework: str) -> bool:

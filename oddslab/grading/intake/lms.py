@@ -4,18 +4,21 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from oddslab.grading.intake.files import File
 from oddslab.grading.intake.text import IntakeError, letters
+
+PLAIN = "plain"  # in place of an LMS's name, where there is none
 
 
 @dataclass(frozen=True)
 class Submission:
     """What one sender handed in at one time: a notebook, or else a `problem`."""
 
-    student: str  # safe as a folder's name, and the same in each of this LMS's downloads
+    student: str = ""  # safe as a folder's name, and the same in each of this LMS's downloads
     sender: str = ""  # the LMS's own id for them
-    lms: str = "plain"
+    lms: str = PLAIN
     name: str = ""
     login: str = ""
     filename: str = ""  # the student's own name for the file
@@ -32,22 +35,11 @@ class Submission:
     doubt: str = ""  # why a person should confirm that this is the work to mark
 
 
-@dataclass(frozen=True)
-class Upload:
-    """A file in a download, and what the download says of it, in `Submission`'s terms."""
+class Upload(NamedTuple):
+    """A file in a download, and what the download says of it before it is opened."""
 
     file: File
-    lms: str
-    sender: str
-    filename: str
-    name: str = ""
-    login: str = ""
-    feedback_name: str = ""
-    time: datetime | None = None
-    late: bool | None = None
-    serial: int = 0
-    receipt: str = ""
-    doubt: str = ""
+    work: Submission
 
 
 @dataclass(frozen=True)
@@ -110,13 +102,15 @@ class Lms:
     before_marks: tuple[str, ...] = ()  # the import file's headings, exactly and in order
     after_marks: tuple[str, ...] = ()
     import_advice = ""
+    marks_heading: re.Pattern[str]  # with the groups "title" and "points"
     feedback: FeedbackUpload | None = None
 
     def uploads(self, files: list[File], logins: Collection[str]) -> list[Upload]:
         """Those of the files that are named as this LMS names them. `logins` are in lower case."""
-        return [upload for file in files if (upload := self.upload(file, logins))]
+        return [Upload(file, work) for file in files if (work := self.read_name(file.path, logins))]
 
-    def upload(self, file: File, logins: Collection[str]) -> Upload | None:
+    def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
+        """What a file's name says of it, or None if this LMS did not name it."""
         raise NotImplementedError
 
     def exported(self, header: list[str]) -> bool:
@@ -136,7 +130,11 @@ class Lms:
 
     def assignments(self, roster: Roster) -> list[Assignment]:
         """The columns that can take a mark."""
-        return []
+        return [
+            Assignment(position, heading, match["title"], match["points"] or "")
+            for position, heading in enumerate(roster.header)
+            if (match := self.marks_heading.fullmatch(heading))
+        ]
 
     def points(self, text: str) -> float:
         """The points possible, from 20, 20,00, 1,000 or 1.000,00."""

@@ -5,15 +5,14 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from oddslab.grading.intake.lms import Roster, Row, Submission
-from oddslab.grading.intake.plain import PLAIN
+from oddslab.grading.intake.lms import PLAIN, Roster, Row, Submission
 from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.intake.text import known_ids, letters, names_agree, words
 
 
 @dataclass(frozen=True)
 class Matches:
-    """Both are keyed by `Submission.student`. Work sent by two routes may share a row."""
+    """Each `Submission.student`'s row, and any doubt. Work sent by two routes may share a row."""
 
     rows: dict[str, int]  # a position in `Roster.rows`; absent if there is none, or could be two
     doubts: dict[str, str]  # why the roster says that a person should look before the mark counts
@@ -31,7 +30,8 @@ def match_roster(submissions: Iterable[Submission], roster: Roster) -> Matches:
     for student, work in students.items():
         if lms.has_own_numbers and work.lms == roster.lms:  # so a namesake is someone else
             row, doubts[student] = lms.confirm(work, numbers.get(work.sender), roster)
-            rows |= {} if row is None else {student: row}
+            if row is not None:
+                rows[student] = row
         else:
             unnumbered.append(work)
     for rule in _RULES:
@@ -52,6 +52,7 @@ class _Rule:
     def apply(
         self, works: list[Submission], roster: Roster, done: dict[str, int]
     ) -> dict[str, int]:
+        """The row of each student who matches one. `done` are the matches by earlier rules."""
         index: defaultdict[str, set[int]] = defaultdict(set)
         for position, row in enumerate(roster.rows if works else ()):
             for value in self.of_row(row):

@@ -7,16 +7,7 @@ from datetime import datetime, timedelta
 
 from dateutil import parser as dates
 
-from oddslab.grading.intake.files import File
-from oddslab.grading.intake.lms import (
-    Assignment,
-    FeedbackUpload,
-    Lms,
-    Roster,
-    Row,
-    Submission,
-    Upload,
-)
+from oddslab.grading.intake.lms import Assignment, FeedbackUpload, Lms, Roster, Row, Submission
 from oddslab.grading.intake.text import IntakeError, letters, names_agree, quoted
 
 # Ada Okafor_77301_assignsubmission_file/hw1.ipynb. Some sites put a login first.
@@ -46,13 +37,12 @@ class Moodle(Lms):
         "The same pages, for Moodle’s upload of multiple feedback files in a zip."
     )
 
-    def upload(self, file: File, logins: Collection[str]) -> Upload | None:
-        if "_assignsubmission_" not in file.path or not (match := _FILE.fullmatch(file.path)):
+    def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
+        if "_assignsubmission_" not in path or not (match := _FILE.fullmatch(path)):
             return None
         name, number = match["name"], match["number"]
-        return Upload(
-            file,
-            self.name,
+        return Submission(
+            lms=self.name,
             sender=f"participant-{number}" if number else name,
             filename=match["filename"],
             name="" if name == "Participant" else name,  # blind marking
@@ -81,7 +71,7 @@ class Moodle(Lms):
         )
 
     def confirm(self, work: Submission, row: int | None, roster: Roster) -> tuple[int | None, str]:
-        """A group's file has the group's own number, which may be some participant's too."""
+        """Go by the name for a group, whose own number may be some participant's too."""
         name, numbered = letters(work.name), roster.rows[row].name if row is not None else ""
         if not name or name == letters(numbered):
             return row, ""
@@ -115,7 +105,7 @@ class Moodle(Lms):
         return [Assignment(columns["Grade"], "Grade", "Grade", points)]
 
     def points(self, text: str) -> float:
-        """Moodle never marks thousands, and a site may show three decimals."""
+        """The points possible. Moodle never marks thousands, and may show three decimals."""
         is_plain = re.fullmatch(r"\d+[.,]\d+", text)
         return float(text.replace(",", ".")) if is_plain else super().points(text)
 

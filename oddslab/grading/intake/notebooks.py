@@ -70,7 +70,7 @@ def _load(data: bytes, filename: str) -> object:
             raise Unreadable(cause)
     if start and b"{" not in start[:16]:
         data = data[:_ENOUGH_TO_TELL]  # it isn't a notebook, and all that is left is to say why
-    if len(data) > _MAX_JSON_CONTAINERS < data.count(b"{") + data.count(b"["):
+    if data.count(b"{") + data.count(b"[") > _MAX_JSON_CONTAINERS:
         raise Unreadable("has millions of outputs; clear them and save it again")
     text = decode(data)[0].strip(" \t\r\n\0\x1a") if data else ""
     if not text:

@@ -4,16 +4,15 @@ import re
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from dateutil import parser as dates
-
 from oddslab.grading.intake.files import File, Unreadable, is_clutter
-from oddslab.grading.intake.lms import Lms, Upload
+from oddslab.grading.intake.lms import PLAIN, Lms, Submission, Upload
+from oddslab.grading.intake.text import read_utc
 
-PLAIN = "plain"
+TIME, RECEIPT = "timestamp.txt", "submission_secret.txt"  # as `nbgrader collect` calls them
 
 _LOOSE_WORK = (".ipynb", ".zip", ".pdf", ".html", ".py", ".json", ".ipynb.txt")
 _MOST_LOOSE_ATTEMPTS = 3  # a lone folder with more notebooks than this holds a class
@@ -23,15 +22,15 @@ class Plain(Lms):
     name = PLAIN
     sender_is_login = True
 
-    def upload(self, file: File, logins: Collection[str] = ()) -> Upload | None:
-        if not file.parts or is_clutter(file.parts[0]):
+    def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
+        owner, _, filename = path.partition("/")
+        if is_clutter(owner):
             return None
-        owner, *rest = file.parts
-        if rest:
-            return Upload(file, PLAIN, sender=owner, filename="/".join(rest), login=owner)
+        if filename:
+            return Submission(sender=owner, login=owner, filename=filename)
         if owner.lower().endswith(_LOOSE_WORK) and owner != "index.html":
             stem = re.sub(r"(\.ipynb)*\.\w+$", "", owner, flags=re.IGNORECASE)
-            return Upload(file, PLAIN, sender=stem, filename=owner)
+            return Submission(sender=stem, filename=owner)
         return None
 
 
@@ -57,8 +56,8 @@ def wrapping_depth(files: list[File], download: str) -> int:
     files = [file for file in files if len(file.parts) > 1 or notebooks_and_zips([file])]
     if not (shared := shared_folders(files)):
         return 0
-    work = notebooks_and_zips(unwrapped(files, shared))
-    folders, senders = {u.login for u in work} - {""}, {u.sender for u in work}
+    works = [work for _, work in notebooks_and_zips(unwrapped(files, shared))]
+    folders, senders = {work.login for work in works} - {""}, {work.sender for work in works}
     if len(folders) > 1 or len(senders) > _MOST_LOOSE_ATTEMPTS:
         return shared
     outermost = files[0].parts[0]
@@ -69,13 +68,14 @@ def with_receipts(uploads: list[Upload], homework: str) -> list[Upload]:
     """The uploads with the time and secret that `nbgrader collect` left in STUDENT/HOMEWORK/."""
     times: dict[str, datetime] = {}
     secrets: dict[str, str] = {}
-    for upload in uploads:
+    for file, work in uploads:
+        name = work.filename.removeprefix(f"{homework}/")
         with suppress(Unreadable, ValueError, OverflowError):
-            if upload.filename in ("timestamp.txt", f"{homework}/timestamp.txt"):
-                time = dates.parse(upload.file.read()[:100].decode())
-                times[upload.sender] = time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
-            elif upload.filename in ("submission_secret.txt", f"{homework}/submission_secret.txt"):
-                secrets[upload.sender] = upload.file.read()[:200].decode().strip()
+            if name == TIME:
+                times[work.sender] = read_utc(file.read()[:100].decode())
+            elif name == RECEIPT:
+                secrets[work.sender] = file.read()[:200].decode().strip()
     return [
-        replace(u, time=times.get(u.sender), receipt=secrets.get(u.sender, "")) for u in uploads
+        Upload(file, replace(w, time=times.get(w.sender), receipt=secrets.get(w.sender, "")))
+        for file, w in uploads
     ]

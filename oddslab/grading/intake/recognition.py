@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
+from oddslab.grading.course import Course
 from oddslab.grading.intake.files import Unreadable
 from oddslab.grading.intake.notebooks import Cell, Notebook, read_notebook
 from oddslab.grading.intake.text import IntakeError
@@ -39,16 +39,16 @@ class Handout:
         return len(touched & self.questions)
 
 
-def read_handouts(release: Path, homework: str) -> dict[str, Handout]:
+def read_handouts(course: Course, homework: str) -> dict[str, Handout]:
     """Each NAME/NAME.ipynb in the release folder. Only `homework`'s has to be there."""
     handouts = {}
-    for path in sorted(release.glob("*/*.ipynb")):
+    for path in sorted(course.root.glob("release/*/*.ipynb")):
         if path.stem == path.parent.name:
             with suppress(Unreadable):
                 handouts[path.stem] = _handout(read_notebook(path.read_bytes()).cells)
     if homework not in handouts:
         raise IntakeError(
-            f"The handout {release / homework / homework}.ipynb is missing or damaged. "
+            f"The handout {course.handout(homework)} is missing or damaged. "
             f"Run `oddslab release {homework}` to build it."
         )
     return handouts

@@ -4,8 +4,7 @@ import re
 import unicodedata
 from pathlib import Path
 
-from oddslab.grading.intake.lms import Roster, Row
-from oddslab.grading.intake.plain import PLAIN
+from oddslab.grading.intake.lms import PLAIN, Roster, Row
 from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.intake.tables import read_table
 from oddslab.grading.intake.text import IntakeError, letters, quoted, words
@@ -51,9 +50,10 @@ def read_roster(path: Path) -> Roster:
         cells = tuple(map(_unwrapped, written))
         if letters(next(filter(None, cells), "")) == "pointspossible":
             points = cells
-        elif (row := _row(cells, headings, f"Row {number} of {path.name}")) and (
-            row := lms.complete(row, dict(zip(headings[::-1], cells[::-1], strict=True)))
-        ):
+            continue
+        row = _row(cells, headings, f"Row {number} of {path.name}")
+        by_heading = dict(zip(headings[::-1], cells[::-1], strict=True))  # the first of two counts
+        if row and (row := lms.complete(row, by_heading)):
             identity = (row.sender or next(iter(row.ids), f"row {number}")).casefold()
             first, earlier = students.setdefault(identity, (number, row))
             if words(earlier.name) != words(row.name):
@@ -78,7 +78,8 @@ def _row(cells: tuple[str, ...], headings: list[str], where: str) -> Row | None:
     if any(re.search(r"[\r\n].*[,;\t]", cell) for _, cell in who):
         raise IntakeError(f"{where} opens a quotation mark that it doesn't close.")
     first = next(filter(None, cells), "")
-    is_remark = sum(map(bool, cells)) == 1 < len(WHO & set(headings)) and _REMARK.match(first)
+    is_alone = sum(map(bool, cells)) == 1 and len(WHO & set(headings)) > 1
+    is_remark = is_alone and _REMARK.match(first)
     is_total = re.fullmatch(r"(?i)(grand |sub)?totals?\b.*|#\s.*", first)
     if is_remark or is_total or all(letters(cell) == heading for heading, cell in who):
         return None

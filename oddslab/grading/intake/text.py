@@ -4,8 +4,10 @@ import hashlib
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
 
 from bs4 import UnicodeDammit
+from dateutil import parser as dates
 
 from oddslab.grading.course import CourseError
 
@@ -21,6 +23,12 @@ def decode(data: bytes) -> tuple[str, str]:
     """The text of these bytes, and the encoding in which they were read."""
     read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     return read.unicode_markup or "", read.original_encoding or "utf-8"
+
+
+def read_utc(text: str) -> datetime:
+    """A time in UTC, which is also its zone if it states none."""
+    time = dates.parse(text)
+    return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC)
 
 
 def words(text: str) -> list[str]:

@@ -83,8 +83,7 @@ def _read(
         *record.arrivals,
         *(each for row in (roster.rows if roster else ()) for each in row.ids),
     ]
-    release, originals = course.root / "release", course.root / "originals"
-    found = read_download(download, homework, release=release, originals=originals, logins=logins)
+    found = read_download(course, homework, download, logins)
     # An id that differs only in its letter case is the same student's.
     present = {submission.student for submission in found.submissions}
     absent = {student.casefold(): student for student in record.arrivals.keys() - present}

@@ -8,11 +8,9 @@ from pathlib import Path
 
 from oddslab.grading.course import Course
 from oddslab.grading.files import remove, sha256, write_whole
-from oddslab.grading.intake import Submission, read_collected
+from oddslab.grading.intake import RECEIPT, TIME, Submission, read_collected
 from oddslab.grading.store.students import in_utc
 from oddslab.grading.store.submissions import is_copy
-
-TIME, RECEIPT = "timestamp.txt", "submission_secret.txt"
 
 
 def students_in_submitted(course: Course, homework: str) -> list[str]:
@@ -24,16 +22,13 @@ def read_submitted(
     course: Course, homework: str, students: Iterable[str], current: Mapping[str, Submission]
 ) -> dict[str, Submission]:
     """What these students' folders hold, where that is not just the view of their current work."""
-    folders = []
+    changed = []
     for student in students:
         folder, work = course.submitted(homework, student).parent, current.get(student)
         # An empty folder is a view that was cleared, or cut short.
         if not work or (any(folder.glob("[!.]*")) and not _is_view(course, homework, work)):
-            folders.append(folder)
-    found = read_collected(
-        folders, homework, release=course.root / "release", originals=course.root / "originals"
-    )
-    return {submission.student: submission for submission in found.submissions}
+            changed.append(student)
+    return read_collected(course, homework, changed)
 
 
 def update_submitted(

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
+from oddslab.grading.course import Course as CourseFolder
 from oddslab.grading.intake import read_download, read_notebook, read_roster
 
 QUESTIONS = {
@@ -18,7 +19,7 @@ class Course:
 
     def __init__(self, root):
         self.root = root
-        self.folders = {"release": root / "release", "originals": root / "originals"}
+        self.folder = CourseFolder(root, "salt")
         for name in QUESTIONS:
             (root / "release" / name).mkdir(parents=True)
             (root / "release" / name / f"{name}.ipynb").write_bytes(self.work(None, homework=name))
@@ -65,7 +66,7 @@ class Course:
         return self.take_in_from(source, logins)
 
     def take_in_from(self, source, logins=()):
-        return read_download(source, "hw1", logins=logins, **self.folders)
+        return read_download(self.folder, "hw1", source, logins)
 
     def roster(self, text):
         (self.root / "roster.csv").write_text(text, encoding="utf-8")

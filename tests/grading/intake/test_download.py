@@ -120,7 +120,7 @@ def test_collected_folders_keep_nbgraders_ids_times_and_secrets(course):
     (folders[0] / "mine.ipynb").write_bytes(course.work("3"))
     (folders[0] / "timestamp.txt").write_text("2026-03-01 21:41:07 +0100")
     (folders[0] / "submission_secret.txt").write_text("abc123\n")
-    ada, bo = read_collected(folders, "hw1", **course.folders).submissions
+    ada, bo = read_collected(course.folder, "hw1", ["ada+stats@x.edu", "bo"]).values()
     assert (ada.student, course.answer(ada), ada.receipt) == ("ada+stats@x.edu", "3", "abc123")
     assert ada.time == datetime(2026, 3, 1, 20, 41, 7, tzinfo=UTC)
     assert (bo.student, bo.time, bo.problem) == ("bo", None, "No notebook was handed in.")
