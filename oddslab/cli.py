@@ -184,6 +184,10 @@ def grade(
     replace: Annotated[
         bool, typer.Option("--replace", help="Leave out the work in earlier downloads.")
     ] = False,
+    shares: Annotated[
+        int | None,
+        typer.Option(min=1, max=99, help="Split the marking among this many. It is remembered."),
+    ] = None,
     allow_unconfined: Annotated[
         bool,
         typer.Option(
@@ -193,7 +197,7 @@ def grade(
         ),
     ] = False,
 ) -> None:
-    """Grade a class. Run it again to bring in marks from Formgrader, or after any change."""
+    """Grade a class. Run it again to bring in markers' marks, or after any change."""
     from oddslab.grading.course import find_course
     from oddslab.grading.store.decisions import runner_for
 
@@ -206,6 +210,7 @@ def grade(
         graded = grade_class(
             course, name, submissions, runner,
             roster=roster, column=column, solutions=solutions, force=force, afresh=replace,
+            shares=shares,
         )  # fmt: skip
     print(summary(graded))
 

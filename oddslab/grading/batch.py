@@ -1,5 +1,6 @@
 """`oddslab grade`: take in the work, grade what has changed, and write the results."""
 
+import dataclasses
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,9 @@ from oddslab.grading.files import remove, write_whole
 from oddslab.grading.intake import Roster, Submission, read_notebook
 from oddslab.grading.judging.grader import Grader, Outputs, Repaired
 from oddslab.grading.judging.parallel import as_finished, on_every_core
+from oddslab.grading.marking.entering import enter_saved_marks
+from oddslab.grading.marking.history import read_histories
+from oddslab.grading.marking.page import marking_pages
 from oddslab.grading.reports.changes import find_changes, read_reported, write_reported
 from oddslab.grading.reports.copying import copying_page
 from oddslab.grading.reports.marker_view import (
@@ -24,10 +28,17 @@ from oddslab.grading.reports.marker_view import (
 from oddslab.grading.reports.outputs import write_results
 from oddslab.grading.reports.summary import Graded
 from oddslab.grading.reports.tally import Tally
+from oddslab.grading.reports.work import work_reader
 from oddslab.grading.runner import Runner, RunnerError
 from oddslab.grading.store.arrivals import take_in
 from oddslab.grading.store.gradebook import Book, open_book
-from oddslab.grading.store.gradings import Grading, outdated_marks, read_grading, write_grading
+from oddslab.grading.store.gradings import (
+    Grading,
+    old_comments,
+    outdated_marks,
+    read_grading,
+    write_grading,
+)
 from oddslab.grading.store.students import Student
 from oddslab.grading.store.submissions import Record
 from oddslab.grading.store.submitted import kept_file
@@ -48,6 +59,7 @@ def grade_class(
     solutions: bool = False,
     force: bool = False,
     afresh: bool = False,
+    shares: int | None = None,
 ) -> Graded:
     """Grade a class. The results cover earlier downloads too, unless `afresh` is set."""
     with course.locked(), open_book(course, homework) as book:
@@ -69,10 +81,16 @@ def grade_class(
                 grader.require_sound_key(runner)
             _grade(grader, changed, runner, book)
             tally = Tally.read(course, homework, book)
+        faults, read = enter_saved_marks(course, tally, book)
+        warnings, notes = [*warnings, *faults], [*notes, *read]
+        tally = dataclasses.replace(
+            tally, entries=book.entries(), histories=read_histories(course, homework)
+        )
         update_formgrader(course, tally, book)
 
         results, record = list(tally.results.values()), Record(course, homework)
         class_list = record.roster()
+        read_work = work_reader(course, homework, grader.current)
         changes = find_changes(read_reported(course, homework), results)
         written = write_results(
             course.results(homework),
@@ -85,6 +103,8 @@ def grade_class(
             notes=notes,
             changes=changes,
             copying=copying_page(grader, tally),
+            marking=marking_pages(grader, tally, read_work, shares),
+            read_work=read_work,
         )
         write_reported(course, homework, results)
     return Graded(course.results(homework), results, written, notes, changes, len(changed))
@@ -157,7 +177,11 @@ def save_grading(grader: Grader, work: Submission, grading: Grading, book: Book)
     if before.answers:
         entered = book.marks(work.student)
         marks = {name: entered[item.grade_id] for name, item in items.items()}
-        grading = replace(grading, outdated=outdated_marks(before, grading, marks))
+        grading = replace(
+            grading,
+            outdated=outdated_marks(before, grading, marks),
+            old_comments=old_comments(before, grading, book.comments(work.student)),
+        )
         if queued := {items[name].grade_id: (marks[name].auto, True) for name in grading.outdated}:
             book.set_automatic(work.student, queued)
         book.commit()

@@ -17,6 +17,7 @@ from oddslab.tutor.copies import Fingerprint
 from oddslab.tutor.handout import SETUP
 from oddslab.tutor.keys import BrokenKeyError, Key, Questions
 from oddslab.tutor.mistakes import Mistake
+from oddslab.tutor.questions import Written
 from oddslab.tutor.samples import normalise_id
 from oddslab.tutor.sheets import Marked, Sheet, judge_sheet
 from oddslab.tutor.verdicts import Outcome
@@ -56,6 +57,8 @@ class Judge:
         for name, item in items.items():
             if item.by_hand:
                 answer = self._written(run.cell(name), item)
+                if isinstance(asked := questions.get(name), Written):
+                    answer = replace(answer, rubric={t: float(p) for t, p in asked.rubric.items()})
             elif name not in sheet.marked:
                 answer = _for_a_person(failure)
             else:

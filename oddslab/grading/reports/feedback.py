@@ -3,11 +3,10 @@
 from collections.abc import Mapping
 from typing import Any
 
-from oddslab.grading.reports.render import TEMPLATES
+from oddslab.grading.reports.render import TEMPLATES, shortened
 from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
-from oddslab.grading.reports.standing import standing, verdict_stands
+from oddslab.grading.reports.standing import rubric_lines, standing, verdict_stands
 
-_LONGEST_ANSWER = 20_000
 _IN_DOUBT = (
     "This answer lost marks when your notebook was run again for marking, but it may have worked "
     "on your computer. Your instructor will look at it."
@@ -52,9 +51,6 @@ def _context(homework: str, result: StudentResult, solutions: Mapping[str, str])
 def answer_feedback(question: QuestionResult, solutions: Mapping[str, str]) -> dict[str, Any]:
     """What a student is shown of one question."""
     item, answer, stands = question.item, question.answer, verdict_stands(question)
-    text = answer.text.strip()
-    if len(text) > _LONGEST_ANSWER:
-        text = f"{text[:_LONGEST_ANSWER]}… (the rest is in your notebook)"
     explanation = [answer.message] if stands else []
     if answer.doubt and question.marks is None:
         explanation = [_IN_DOUBT]
@@ -66,8 +62,11 @@ def answer_feedback(question: QuestionResult, solutions: Mapping[str, str]) -> d
         "name": item.name,
         "prompt": item.prompt,
         "points": item.points,
-        "marks": question.marks,
-        "answer": text,
+        "marks": None if question.marks is None else question.marks - question.extra,
+        "extra": 0 if question.marks is None else question.extra,
+        "answer": shortened(answer.text),
+        "is_prose": item.by_hand and not item.is_code,
+        "rubric": rubric_lines(question),
         "standing": standing(question),
         "explanation": "\n\n".join(filter(None, explanation)),
         "reading": answer.reading if stands else "",

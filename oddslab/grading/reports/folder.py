@@ -1,5 +1,6 @@
 """Replace a folder of generated files in one step, keeping whatever a person has put in it."""
 
+import hashlib
 import json
 import shutil
 import stat
@@ -7,12 +8,15 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from oddslab.grading.course import CourseError
-from oddslab.grading.files import remove, sha256
+from oddslab.grading.files import remove
 
 _MANIFEST = ".written.json"
 
+# A page that grows with the class comes in pieces, so that it is never all in memory.
+Content = bytes | Iterable[str]
 
-def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Path]:
+
+def replace_folder(folder: Path, files: Iterable[tuple[str, Content]]) -> list[Path]:
     """Make `folder` hold `files`, given as (relative path, content), and no stale ones.
 
     A file that this function did not write, or that has been edited since, stays. If a new file
@@ -28,8 +32,8 @@ def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Pat
     manifest = {}
     for name, content in files:
         (new / name).parent.mkdir(exist_ok=True)
-        (new / name).write_bytes(content)
-        manifest[name] = sha256(content)
+        _write(new / name, content)
+        manifest[name] = _sha256(new / name)
     (new / _MANIFEST).write_text(json.dumps(manifest), encoding="utf-8")
     renamed = []
     if folder.exists():
@@ -47,6 +51,19 @@ def replace_folder(folder: Path, files: Iterable[tuple[str, bytes]]) -> list[Pat
     return [folder / name for name in renamed]
 
 
+def _write(path: Path, content: Content) -> None:
+    if isinstance(content, bytes):
+        path.write_bytes(content)
+    else:
+        with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+            file.writelines(content)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _carry_over(folder: Path, new: Path) -> list[Path]:
     try:
         written = json.loads((folder / _MANIFEST).read_bytes())
@@ -59,7 +76,7 @@ def _carry_over(folder: Path, new: Path) -> list[Path]:
             (new / name).mkdir(exist_ok=True)
             continue
         ours = written.get(name.as_posix())
-        is_unedited = ours and path.is_file() and ours == sha256(path.read_bytes())
+        is_unedited = ours and path.is_file() and ours == _sha256(path)
         if name == Path(_MANIFEST) or is_unedited:
             continue
         target, copies = name, 0

@@ -13,9 +13,10 @@ from oddslab.grading import intake
 from oddslab.grading.intake import PLAIN, IntakeError, Roster, write_csv
 from oddslab.grading.reports.changes import Change
 from oddslab.grading.reports.feedback import feedback_markdown, feedback_page
-from oddslab.grading.reports.folder import replace_folder
+from oddslab.grading.reports.folder import Content, replace_folder
 from oddslab.grading.reports.report import report_page
 from oddslab.grading.reports.results import Status, StudentResult, format_marks
+from oddslab.grading.reports.work import Work, WorkReader
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,19 @@ def write_results(
     notes: Sequence[str] = (),
     changes: Sequence[Change] = (),
     copying: tuple[str, str] | None = None,
+    marking: Mapping[str, tuple[Content, str]] = {},
+    read_work: WorkReader = lambda student: Work(),
 ) -> Written:
     """Replace `folder` in one step, keeping any file that the instructor put there."""
     results = sorted(results, key=lambda r: (intake.words(r.student.label), r.student.id))
     handed_in = [result for result in results if result.status != Status.MISSING]
     lms = max((result.student.lms for result in handed_in), key=PLAIN.__ne__, default=PLAIN)
     pages = {r.student.id: _bytes(feedback_page(homework, r, solutions)) for r in handed_in}
-    files = {f"feedback/{student}.html": page for student, page in pages.items()}
+    files: dict[str, Content] = {f"feedback/{s}.html": page for s, page in pages.items()}
+    files |= {name: page for name, (page, _) in marking.items()}
     files |= {"grades.csv": _grades(results, roster), "marks.csv": _marks(results)}
-    uses = {"grades.csv": "Each student’s status and mark. A mark that isn’t known is empty."}
+    uses = {name: use for name, (_, use) in marking.items()}
+    uses["grades.csv"] = "Each student’s status and mark. A mark that isn’t known is empty."
     warnings = list(warnings)
 
     if roster:
@@ -83,10 +88,10 @@ def write_results(
             for name, result in names.items()
         )
         uses["feedback-notebooks.zip"] = upload.notebooks
-    report = report_page(
-        homework, results, warnings=warnings, notes=notes, changes=changes, files=uses
+    files["report.html"] = report_page(
+        homework, results, read_work, warnings=warnings, notes=notes, changes=changes, files=uses
     )
-    for path in replace_folder(folder, (files | {"report.html": _bytes(report)}).items()):
+    for path in replace_folder(folder, files.items()):
         warnings.append(f"A file of yours was in the way of a new one, and is now “{path.name}”.")
     return Written({"report.html": "The class report. Read this first.", **uses}, warnings)
 

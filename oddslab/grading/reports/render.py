@@ -1,6 +1,9 @@
-"""Templates and Markdown. Everything is escaped, and the pages forbid scripts and requests."""
+"""Templates and Markdown. Everything is escaped, and no page allows a request or a stray script."""
 
+import base64
+import hashlib
 import re
+from collections.abc import Callable, Iterable
 from datetime import timedelta
 from functools import lru_cache
 from html import escape
@@ -16,6 +19,12 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from oddslab.grading.reports.results import format_marks
 from oddslab.grading.store.students import Student
 
+_LONGEST_ANSWER, _LONGEST_FORMULA = 20_000, 1000
+# A macro can expand without end, and the rest can make a link, load code or restyle the page.
+_UNSAFE_LATEX = re.compile(
+    r"\\(?:[a-z]*def|let|\w*newcommand|\w*newenvironment|Declare\w*|href|url|require|html\w*"
+    r"|style|class|cssId|data|unicode|mmlToken|bbox)(?![A-Za-z])"
+)
 _MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mfrac", "msqrt", "mroot", "mstyle"),
     *("msub", "msup", "msubsup", "mover", "munder", "munderover", "mtable", "mtr", "mtd"),
@@ -34,19 +43,34 @@ def _mathml(latex: str, options: dict[str, Any]) -> str:
     return nh3.clean(mathml, tags=_MATH_TAGS, attributes=_MATH_ATTRIBUTES)
 
 
-_COURSE_TEXT = (
-    MarkdownIt("commonmark", {"html": False})
-    .enable("table")
-    .disable("image")
-    .use(
-        dollarmath_plugin,
-        renderer=_mathml,
-        allow_labels=False,
-        allow_space=False,
-        allow_digits=False,
-        double_inline=True,
-    )
-)
+def _latex(latex: str, options: dict[str, Any]) -> str:
+    """A formula for a notebook, which draws formulas itself and strips MathML."""
+    dollars = "$$" if options["display_mode"] else "$"
+    latex = " ".join(latex.replace("<", r"\lt ").replace(">", r"\gt ").split())
+    return f"<var>{dollars}{latex}{dollars}</var>"
+
+
+Formula = Callable[[str, dict[str, Any]], str]
+
+
+def _parser(formula: Formula) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    strict = {"allow_labels": False, "allow_space": False, "allow_digits": False}
+    return parser.use(dollarmath_plugin, renderer=formula, double_inline=True, **strict)
+
+
+def _typed_text_parser(formula: Formula) -> MarkdownIt:
+    """For what a student or a marker typed. It makes no link, and draws only plain formulas."""
+
+    def if_safe(latex: str, options: dict[str, Any]) -> str:
+        is_safe = len(latex) <= _LONGEST_FORMULA and not _UNSAFE_LATEX.search(latex)
+        return formula(latex, options) if is_safe else f"<code>{escape(latex)}</code>"
+
+    return _parser(if_safe).disable(["link", "autolink", "reference"])
+
+
+_COURSE_TEXT = _parser(_mathml)
+_TYPED_TEXT, _TYPED_TEXT_IN_CELL = _typed_text_parser(_mathml), _typed_text_parser(_latex)
 # A verdict can quote what the student typed, so it gets no links and no formulas.
 _VERDICT_TEXT = MarkdownIt("commonmark", {"html": False}).disable(["image", "link", "autolink"])
 
@@ -65,6 +89,53 @@ def message(text: str) -> Markup:
 @lru_cache(maxsize=512)
 def phrase(text: str) -> Markup:
     return Markup(_VERDICT_TEXT.renderInline(text))
+
+
+@lru_cache(maxsize=2048)
+def writing(text: str) -> Markup:
+    """Render a written answer or a marker's comment."""
+    return Markup(_TYPED_TEXT.render(text))
+
+
+def writing_in_cell(text: str) -> str:
+    """The same for a notebook: one line of HTML, in which Jupyter finds only our formulas."""
+    pieces = re.split(r"(<var>.*?</var>)", _TYPED_TEXT_IN_CELL.render(text))
+    pieces[::2] = [
+        re.sub(r"[$\\`]", lambda c: f"<span>&#{ord(c[0])};</span>", piece) for piece in pieces[::2]
+    ]
+    html = "".join(pieces).replace("<var>", "").replace("</var>", "").replace("\n", "&#10;")
+    return f"<div>{html}</div>"
+
+
+def with_breaks(text: str) -> str:
+    """Markdown that keeps the line breaks of a comment, which was typed in a plain box."""
+    return text.replace("\n", "  \n")
+
+
+def shortened(text: str) -> str:
+    text = text.strip()
+    return text[:_LONGEST_ANSWER] + "… (the rest is in the notebook)" * (
+        len(text) > _LONGEST_ANSWER
+    )
+
+
+def note(text: str) -> Markup:
+    """Plain text, with what is in backticks, and a command at its end, shown as code."""
+    pieces = re.split(r"`([^`]+)`|(?<=: )(oddslab [a-z]+ .*)", text)
+    code = Markup("<code>{}</code>").format
+    return Markup().join(code(p) if n % 3 else p for n, p in enumerate(pieces) if p)
+
+
+def inline_script(names: Iterable[str]) -> Markup:
+    """Files from templates/, as they are, for one script element."""
+    return Markup(
+        "".join(_LOADER.get_source(TEMPLATES, name)[0] for name in names).replace("\r", "")
+    )
+
+
+def script_hash(script: str) -> str:
+    """How a page's policy names the one script that it allows."""
+    return f"sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}"
 
 
 def fenced(text: str) -> str:
@@ -96,8 +167,9 @@ def duration(length: timedelta) -> str:
     return " ".join([count(n, unit) for unit, n in amounts.items() if n][:2])
 
 
+_LOADER = PackageLoader("oddslab.grading.reports")
 TEMPLATES = Environment(
-    loader=PackageLoader("oddslab.grading.reports"),
+    loader=_LOADER,
     autoescape=select_autoescape(["html"]),
     undefined=StrictUndefined,
     trim_blocks=True,
@@ -108,6 +180,13 @@ TEMPLATES.filters.update(
     markdown=markdown,
     message=message,
     phrase=phrase,
+    writing=writing,
+    writing_in_cell=writing_in_cell,
+    with_breaks=with_breaks,
+    shortened=shortened,
+    note=note,
+    inline_script=inline_script,
+    script_hash=script_hash,
     fenced=fenced,
     literal=literal,
     counted=count,

@@ -2,14 +2,15 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
 from oddslab.grading.reports.changes import Change
 from oddslab.grading.reports.render import TEMPLATES
 from oddslab.grading.reports.results import QuestionResult, Status, StudentResult, format_marks
-from oddslab.grading.reports.standing import Standing, slips_made, standing
+from oddslab.grading.reports.standing import Standing, rubric_lines, slips_made, standing
+from oddslab.grading.reports.work import WorkReader
 from oddslab.grading.store.editions import Item
 from oddslab.grading.store.gradings import Slip
 from oddslab.tutor.verdicts import Outcome
@@ -65,16 +66,20 @@ class CommonSlip:
 def report_page(
     homework: str,
     results: Sequence[StudentResult],
+    read_work: WorkReader,
     *,
     warnings: Sequence[str] = (),
     notes: Sequence[str] = (),
     changes: Sequence[Change] = (),
     files: Mapping[str, str] = {},
-) -> str:
-    """A self-contained HTML page that links to feedback/ID.html and to each of `files`."""
+) -> Iterator[str]:
+    """An HTML page, in pieces. It holds each student's work, and links to each of `files`.
+
+    The work is in the page itself because JupyterLab's viewer can follow no link to another file.
+    """
     by_status = {status: [r for r in results if r.status == status] for status in Status}
     questions, slips = summarise_questions(results), common_slips(results)
-    return TEMPLATES.get_template("report.html").render(
+    return TEMPLATES.get_template("report.html").generate(
         homework=homework,
         results=results,
         warnings=warnings,
@@ -91,6 +96,9 @@ def report_page(
         mistakes=slips[:_MOST_MISTAKES],
         rarer_mistakes=slips[_MOST_MISTAKES:],
         Standing=Standing,
+        standing=standing,
+        rubric_lines=rubric_lines,
+        read_work=read_work,
     )
 
 

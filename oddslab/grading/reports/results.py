@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from oddslab.grading.marking.saved import Line
 from oddslab.grading.store.editions import Item
 from oddslab.grading.store.gradings import Answer
 from oddslab.grading.store.students import Student
@@ -23,6 +24,9 @@ class QuestionResult:
         marks: None while it waits for a person.
         is_marked_by_hand: Whether `marks` were entered by a person.
         comment: The marker's.
+        extra: Formgrader's extra credit, which `marks` includes.
+        ticks: The rubric's lines as the marker ticked them, if they did.
+        dispute: Why the marks that people have given it don't stand.
     """
 
     item: Item
@@ -30,6 +34,9 @@ class QuestionResult:
     marks: float | None
     is_marked_by_hand: bool = False
     comment: str = ""
+    extra: float = 0
+    ticks: tuple[Line, ...] = ()
+    dispute: str = ""
 
     @property
     def automatic_marks(self) -> float | None:

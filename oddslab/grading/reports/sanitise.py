@@ -9,7 +9,7 @@ from oddslab.grading.reports.render import markdown
 from oddslab.grading.runner import Output
 
 _LONGEST_TEXT = 50_000
-_PICTURES = ("image/png", "image/jpeg")
+PICTURES = ("image/png", "image/jpeg")
 _BASE64 = re.compile(r"[A-Za-z0-9+/=\s]+")
 # A picture from elsewhere would tell its owner who is marking, and when.
 _TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map"}
@@ -45,4 +45,4 @@ def without_mathjax(html: str) -> str:
 
 
 def _pictures(bundle: Mapping[str, str]) -> dict[str, str]:
-    return {kind: bundle[kind] for kind in _PICTURES if _BASE64.fullmatch(bundle.get(kind, ""))}
+    return {kind: bundle[kind] for kind in PICTURES if _BASE64.fullmatch(bundle.get(kind, ""))}

@@ -1,5 +1,6 @@
 """How an answer is described, in the same words on the feedback page and in the report."""
 
+from dataclasses import dataclass
 from enum import Enum
 
 from oddslab.grading.reports.results import QuestionResult
@@ -39,6 +40,38 @@ def verdict_stands(question: QuestionResult) -> bool:
     if question.answer.doubt and (question.marks is None or question.is_overruled):
         return False
     return (question.answer.credit == 1) == (standing(question) is Standing.RIGHT)
+
+
+@dataclass(frozen=True)
+class RubricLine:
+    """`earned` is None if the marker gave part marks without saying for which lines."""
+
+    text: str
+    points: float
+    earned: float | None
+
+    @property
+    def standing(self) -> Standing:
+        if self.earned == self.points:
+            return Standing.RIGHT
+        return Standing.PARTLY if self.earned else Standing.WRONG
+
+    @property
+    def verdict(self) -> str:
+        return {Standing.RIGHT: "Met", Standing.PARTLY: "Partly met"}.get(self.standing, "Missing")
+
+
+def rubric_lines(question: QuestionResult) -> list[RubricLine]:
+    """The rubric, which is secret until a person has marked the answer."""
+    if question.marks is None or not question.is_marked_by_hand:
+        return []
+    if question.ticks:
+        return [RubricLine(line.text, line.points, line.earned) for line in question.ticks]
+    share = {0: 0, question.item.points: 1}.get(question.marks - question.extra)
+    return [
+        RubricLine(text, points, None if share is None else share * points)
+        for text, points in question.answer.rubric.items()
+    ]
 
 
 def slips_made(question: QuestionResult) -> tuple[Slip, ...]:

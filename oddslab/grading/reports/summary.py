@@ -45,8 +45,17 @@ def summary(graded: Graded) -> str:
     width = max(map(len, graded.written.files))
     lines += [f"  {name:<{width}}  {use}" for name, use in graded.written.files.items()]
     lines += [f"\nNote: {note}" for note in (*graded.written.warnings, *graded.notes)]
-    if counts[Status.NEEDS_MARKING]:
-        lines.append(f"\nTo mark, {_way_to_formgrader()} Manual Grading. Then grade again.")
+    waiting = [q for result in graded.results for q in result.questions if q.marks is None]
+    if any(question.item.by_hand for question in waiting):
+        lines.append(
+            "\nTo mark, open marking.html in a browser. Put the file that it saves beside it, and "
+            "grade again."
+        )
+    if any(not question.item.by_hand for question in waiting):
+        lines.append(
+            f"\nTo change an automatic mark, {_way_to_formgrader()} Manual Grading. "
+            "Then grade again."
+        )
     return "\n".join(lines)
 
 

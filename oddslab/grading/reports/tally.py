@@ -5,7 +5,7 @@ import shlex
 import subprocess
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -15,12 +15,13 @@ from msgspec.structs import replace
 from oddslab.grading.course import Course, LatePolicy
 from oddslab.grading.intake import quoted
 from oddslab.grading.judging.answers import as_slip
+from oddslab.grading.marking.history import Histories, History, read_histories
 from oddslab.grading.reports.lateness import penalty, with_lateness
 from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
 from oddslab.grading.store.decisions import Decisions, read_decisions
 from oddslab.grading.store.editions import Item, released_editions
 from oddslab.grading.store.entries import Entry, Mark
-from oddslab.grading.store.gradings import Grading, is_outdated, read_gradings
+from oddslab.grading.store.gradings import Grading, is_old_comment, is_outdated, read_gradings
 from oddslab.grading.store.students import Student, list_class, named
 from oddslab.grading.store.submissions import Record
 from oddslab.tutor.copies import Copy, find_copies
@@ -42,6 +43,7 @@ class Tally:
     term_decisions: Decisions
     late_policy: LatePolicy
     due: datetime | None
+    histories: Histories = field(default_factory=dict)
 
     @classmethod
     def read(cls, course: Course, homework: str, book: "Book") -> "Tally":
@@ -56,6 +58,7 @@ class Tally:
             read_decisions(course, None),
             course.late_policy,
             book.due(),
+            read_histories(course, homework),
         )
 
     @cached_property
@@ -84,6 +87,12 @@ class Tally:
             f"These have an extension or are excused, but match no one student: {quoted(unknown)}."
         )
         return [note] * bool(unknown)
+
+    def history(self, student: str, item: Item) -> History:
+        """The marks that people have given a graded student's answer."""
+        stored = self.histories.get(student, {}).get(item.name, History())
+        entry = self.entries.get(student, Entry())
+        return stored.with_edits(student, item, self.graded[student], entry)
 
     def id_holds(self, student: Student) -> list[str]:
         typed = self.graded[student.id].typed_id
@@ -117,6 +126,11 @@ class Tally:
         questions = tuple(self._question(student, item, entry) for item in self.items.values())
         holds, notes = self._holds(student, questions)
         holds += _unsettled(questions, grading)
+        notes += [
+            f"The comment on {q.item.name} is on an earlier answer, so the feedback leaves it out."
+            for q in questions
+            if q.marks is not None and q.comment != entry.comments.get(q.item.name, "")
+        ]
 
         earned = sum(question.marks or 0 for question in questions)
         # Until every answer is marked, any of the points may yet be earned.
@@ -156,8 +170,13 @@ class Tally:
                 answer, credit=0.0, outcome=verdict.outcome, message=verdict.message, slips=slips
             )
         accepted = self.decisions.accepted.get(student.id)
+        history = self.history(student.id, item) if item.by_hand else History()
+        dispute = history.dispute(item, answer.digest) if history.is_from_page else ""
+        comment = entry.comments.get(item.name, "")
+        if dispute or (is_old_comment(grading, item.name, comment) and not history.is_from_page):
+            comment = ""
         # A mark is above the points if those were lowered after it was entered.
-        if is_outdated(grading, item.name, mark) or (mark.manual or 0) > item.points:
+        if dispute or is_outdated(grading, item.name, mark) or (mark.manual or 0) > item.points:
             marks = None
         elif mark.manual is not None:
             marks = mark.manual
@@ -170,7 +189,10 @@ class Tally:
             answer,
             None if marks is None else marks + (mark.extra or 0),
             marks is not None and mark.manual is not None,
-            entry.comments.get(item.name, ""),
+            comment,
+            mark.extra or 0,
+            () if marks is None else history.lines(answer.digest, mark.manual),
+            dispute,
         )
 
     def _holds(
@@ -272,7 +294,9 @@ def _unsettled(questions: Sequence[QuestionResult], grading: Grading) -> Iterato
     reasons = defaultdict(list)
     for question in questions:
         name = question.item.name
-        if question.marks is None and name in grading.outdated:
+        if question.dispute:
+            reasons[f"{question.dispute} Mark it again"].append(name)
+        elif question.marks is None and name in grading.outdated:
             earlier = format_marks(grading.outdated[name][1])
             reasons[f"Changed since it was given {earlier}, so mark it again"].append(name)
         elif question.marks is None and question.answer.outcome and not question.answer.doubt:

@@ -26,6 +26,7 @@ class Item:
     points: float
     prompt: str
     by_hand: bool
+    is_code: bool = False
 
     @property
     def options(self) -> dict[str, str]:
@@ -54,7 +55,8 @@ class Edition:
                 number, prompt = handout.read_prompt(asked.source if asked else "")
                 points = float(cell.metadata.nbgrader.points)
                 number = number or len(items) + 1
-                items[name] = Item(name, number, label, points, prompt, is_answer(cell))
+                is_code = cell.cell_type == "code"
+                items[name] = Item(name, number, label, points, prompt, is_answer(cell), is_code)
         return items
 
     @property
@@ -63,7 +65,7 @@ class Edition:
 
     def is_code_to_mark(self, name: str) -> bool:
         """Whether a question asks for code, such as a plot's, that a person marks."""
-        return self.items[name].by_hand and self.named[name].cell_type == "code"
+        return self.items[name].by_hand and self.items[name].is_code
 
     @cached_property
     def setup(self) -> dict[str, Any]:

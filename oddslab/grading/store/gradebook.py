@@ -180,6 +180,13 @@ class Book:
         found = {cell: Mark(*mark) for cell, *mark in self._db.execute(query)}
         return {label: found[cell] for label, cell in self._ids[2].items()}
 
+    def comments(self, student: str) -> dict[str, str]:
+        """One student's comments, by the name of each cell."""
+        query = select(Comment.cell_id, Comment.manual_comment)
+        rows = self._db.execute(query.filter_by(notebook_id=self._sheet(student)))
+        found = {cell: comment or "" for cell, comment in rows}
+        return {label: found[cell] for label, cell in self._ids[3].items()}
+
     def set_automatic(self, student: str, marks: Mapping[str, tuple[float | None, bool]]) -> None:
         """Set each named cell's automatic mark, and whether it is queued for a person."""
         graded = self._ids[2]
@@ -195,6 +202,17 @@ class Book:
         where = (Grade.notebook_id == self._sheet(student), Grade.cell_id == self._ids[2][label])
         grade = update(Grade.__table__).where(*where)
         self._db.execute(grade.values(manual_score=marks, needs_manual_grade=False))
+
+    def set_by_hand(
+        self, student: str, label: str, marks: float | None, comment: str, *, is_queued: bool
+    ) -> None:
+        """Replace the mark and the comment on an answer that a person marks."""
+        sheet, (_, _, graded, answers) = self._sheet(student), self._ids
+        grade = update(Grade.__table__).filter_by(notebook_id=sheet, cell_id=graded[label])
+        is_queued = is_queued or marks is None
+        self._db.execute(grade.values(manual_score=marks, needs_manual_grade=is_queued))
+        remark = update(Comment.__table__).filter_by(notebook_id=sheet, cell_id=answers[label])
+        self._db.execute(remark.values(manual_comment=comment or None))
 
     def set_time(self, student: str, time: datetime | None) -> None:
         where = (Work.assignment_id == self._ids[0], Work.student_id == student)

@@ -45,6 +45,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
         reading: Where the course teaches this, for an answer that is not right.
         right: The right answer on their sample, for the instructor alone.
         follows: The earlier question whose slip this answer rightly carries.
+        rubric: What a person is to look for, with the points for each.
     """
 
     text: str
@@ -57,6 +58,7 @@ class Answer(Struct, frozen=True, omit_defaults=True):
     right: str = ""
     follows: str = ""
     doubt: Doubt | None = None
+    rubric: dict[str, float] = {}
 
     def marks(self, points: float) -> float | None:
         return None if self.credit is None else self.credit * points
@@ -75,6 +77,7 @@ class Grading(Struct, frozen=True, omit_defaults=True):
         doubts: Reasons to hold the result until the instructor accepts it.
         outdated: For each mark entered by hand on work that has changed since, the digest of
             the answer that was marked, and the mark.
+        old_comments: The same for each comment.
         failure: The digest of a file that could not be graded since, and why.
     """
 
@@ -89,6 +92,7 @@ class Grading(Struct, frozen=True, omit_defaults=True):
     notes: tuple[str, ...] = ()
     student_notes: tuple[str, ...] = ()
     outdated: dict[str, tuple[str, float]] = {}
+    old_comments: dict[str, tuple[str, str]] = {}
     failure: tuple[str, str] | None = None
 
 
@@ -112,6 +116,24 @@ def outdated_marks(
         if mark.manual is not None and marked != now.answers[name].digest:
             outdated[name] = (marked, mark.manual)
     return outdated
+
+
+def is_old_comment(grading: Grading, name: str, comment: str) -> bool:
+    """Whether a comment is on earlier work, and nobody has edited it since."""
+    return name in grading.old_comments and comment == grading.old_comments[name][1]
+
+
+def old_comments(
+    before: Grading, now: Grading, comments: Mapping[str, str]
+) -> dict[str, tuple[str, str]]:
+    """`Grading.old_comments` for `now`, given the comments in the gradebook, by question."""
+    old = {}
+    for name, comment in comments.items():
+        if is_old_comment(before, name, comment):
+            old[name] = before.old_comments[name]
+        elif comment and name in before.answers and before.work != now.work:
+            old[name] = (before.answers[name].digest, comment)
+    return {n: on for n, on in old.items() if n in now.answers and on[0] != now.answers[n].digest}
 
 
 def read_gradings(course: Course, homework: str) -> dict[str, Grading]:

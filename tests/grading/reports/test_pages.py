@@ -9,6 +9,7 @@ from msgspec import structs
 from oddslab.grading.reports.feedback import feedback_markdown, feedback_page
 from oddslab.grading.reports.report import common_slips, report_page, spread_of_marks
 from oddslab.grading.reports.results import QuestionResult, StudentResult
+from oddslab.grading.reports.work import Work
 from oddslab.grading.store.editions import Item
 from oddslab.grading.store.gradings import Answer, Doubt, Slip
 from oddslab.grading.store.students import Student
@@ -45,7 +46,7 @@ def feedback_cell(*arguments):
 
 
 def report(*results, notes=()):
-    return report_page("hw1", results, warnings=notes, notes=notes)
+    return "".join(report_page("hw1", results, lambda _: Work(), warnings=notes, notes=notes))
 
 
 def text(html):
@@ -115,8 +116,10 @@ def test_a_students_text_stays_text():
     ada = replace(ada, student=Student("ada", name=markup))
     for html in (feedback_page("hw1", ada), feedback_cell("hw1", ada), report(ada, notes=[markup])):
         page = BeautifulSoup(html, "html.parser")
-        assert not page.select("script, link, [src], #x")
-        assert {link["href"] for link in page.select("a")} <= {"#q1", "feedback/ada.html"}
+        assert not page.select("link, [src], #x")
+        assert not [script for script in page.select("script") if "a.file" not in script.text]
+        ours = {"#q1", "#students", "#work-ada", "feedback/ada.html"}
+        assert {link["href"] for link in page.select("a")} <= ours
         assert "<script>alert(1)</script>" in page.get_text()
 
 
