@@ -240,7 +240,7 @@ def test_a_key_that_fails_on_one_sample_is_our_fault(teacher):
     assert "ZeroDivisionError" not in teacher.feedback("ada")
 
 
-def test_solutions_are_in_the_feedback_only_on_request_and_the_rubric_never(teacher):
+def test_solutions_are_in_the_feedback_only_on_request_and_no_rubric_before_marking(teacher):
     teacher.hand_in("ada", teacher.work("ada", dose="dose = 1", essay="Fairness."))
     secrets = ["np.mean(trial", "Chance alone", "unmeasured"]
     teacher.grade()

@@ -275,8 +275,9 @@ function listen() {
   window.onstorage = ({ key, newValue }) => {
     store.take(key, newValue);
     if (key === PREFIX + keyOf(students[place].id, question.name)) drawStudent();
+    drawProgress();
   };
-  window.onfocus = () => (drawList(), drawProgress());
+  window.onfocus = drawList;
   window.onbeforeunload = (event) => {
     if (unsavedCount()) event.preventDefault();
   };
