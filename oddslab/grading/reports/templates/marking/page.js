@@ -135,7 +135,8 @@ function change(fields) {
 
 function give(points) {
   const lines = rubric().map(([text, worth], n) => ({ text, points: worth, earned: points[n] }));
-  change({ points: Math.round(sum(points) * 1e9) / 1e9, lines });
+  const isFull = Math.abs(sum(points) - question.points) < 1e-6;
+  change({ points: isFull ? question.points : Math.round(sum(points) * 1e9) / 1e9, lines });
 }
 
 function tick(n, isHalf) {
