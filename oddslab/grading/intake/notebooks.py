@@ -72,7 +72,7 @@ def _load(data: bytes, filename: str) -> object:
         data = data[:_ENOUGH_TO_TELL]  # it isn't a notebook, and all that is left is to say why
     if data.count(b"{") + data.count(b"[") > _MAX_JSON_CONTAINERS:
         raise Unreadable("has millions of outputs; clear them and save it again")
-    text = decode(data)[0].strip(" \t\r\n\0\x1a") if data else ""
+    text = decode(data)[0].strip(" \t\r\n\0\x1a")
     if not text:
         raise Unreadable("is empty")
     try:

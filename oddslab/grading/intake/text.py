@@ -21,6 +21,8 @@ class IntakeError(CourseError):
 
 def decode(data: bytes) -> tuple[str, str]:
     """The text of these bytes, and the encoding in which they were read."""
+    if not data:  # which Beautiful Soup would report as undecodable
+        return "", "utf-8"
     read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"])
     return read.unicode_markup or "", read.original_encoding or "utf-8"
 

@@ -1,6 +1,8 @@
 """Finding the one notebook to grade among whatever a student hands in."""
 
+import io
 import json
+import zipfile
 
 import pytest
 from nbformat.v4 import new_code_cell, new_notebook
@@ -93,6 +95,9 @@ def test_a_lesson_with_the_same_variable_names_is_not_the_homework(course):
         (lambda work: b'{"a":' * 100_000, "damaged"),
         (lambda work: b"PK\3\4 and no more", "incomplete zip"),
         (lambda work: b"7z\xbc\xaf\x27\x1c", "only zip files"),
+        (lambda work: b'{"worksheets": []}', "before 2015"),
+        (lambda work: saved({"cells": [{"source": "x" * 5_000_001}]}), "5,000,001 characters"),
+        (lambda work: b'{"cells": [' + b"{}," * 3_000_000, "millions of outputs"),
     ],
 )
 def test_what_cannot_be_graded_gets_its_cause(course, damage, cause):
@@ -142,6 +147,26 @@ def test_zips_nested_too_deeply_are_refused(course):
     for _ in range(4):
         data = course.zipped({"x.zip": data})
     assert "too deep" in course.hand_in({"x.zip": data}).problem
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_zip_whose_unpacking_cannot_be_bounded_is_refused(course, method):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", method) as archive:
+        archive.writestr("hw1.ipynb", course.work())
+    assert "unusual method" in course.hand_in({"x.zip": content.getvalue()}).problem
+
+
+def test_a_zip_of_no_use_gets_its_cause(course):
+    good = course.zipped({"hw1.ipynb": course.work()})
+    flags = good.index(b"PK\1\2") + 8
+    zips = {
+        "locked with a password": good[:flags] + b"\1" + good[flags + 1 :],
+        "damaged inside the zip": good[:60] + bytes(40) + good[100:],
+        "an Office document": course.zipped({"[Content_Types].xml": b""}),
+    }
+    for cause, data in zips.items():
+        assert cause in course.hand_in({"x.zip": data}).problem
 
 
 def test_too_many_files_are_refused_but_a_virtual_environment_does_not_count(course):
