@@ -4,6 +4,8 @@ from difflib import SequenceMatcher
 
 from nbformat import NotebookNode
 
+from oddslab.tutor.handout import grade_id
+
 Cells = list[NotebookNode]
 # The cells from one position up to another, and what takes their place.
 Edit = tuple[int, int, Cells]
@@ -17,7 +19,9 @@ def merge(base: Cells, first: Cells, second: Cells) -> Cells:
     """`base` with the changes that lead to `first`, and those that lead to `second`."""
     edits = _edits(base, first)
     seen = [(start, end, _contents(cells)) for start, end, cells in edits]
-    edits += [e for e in _edits(base, second) if (e[0], e[1], _contents(e[2])) not in seen]
+    for start, end, cells in _edits(base, second):
+        if (start, end, _contents(cells)) not in seen:
+            edits.append((start, end, cells))
     merged, position = [], 0
     for start, end, cells in sorted(edits, key=lambda edit: edit[:2]):
         if start < position:
@@ -43,7 +47,7 @@ def _edits(base: Cells, edited: Cells) -> list[Edit]:
 
 
 def _names(cells: Cells) -> list[str]:
-    return [cell.metadata.get("nbgrader", {}).get("grade_id") or cell.source for cell in cells]
+    return [grade_id(cell) or cell.source for cell in cells]
 
 
 def _contents(cells: Cells) -> list[object]:

@@ -39,13 +39,10 @@ def tidy_files(key: Key, data: Path, source: Path, ours: Mapping[str, str]) -> d
     """
     wanted: defaultdict[str, list[str]] = defaultdict(list)
     groups: defaultdict[str, list[str]] = defaultdict(list)
-    is_mapping = isinstance(key.samples, Mapping)
-    for sample in key.samples.values() if is_mapping else [None]:
-        if not isinstance(sample, Sample) or isinstance(sample.columns, str):
-            raise CourseError(
-                f"{key.path}: write SAMPLES as "
-                '{"name": ask.Sample("file.csv", ["column"], rows=500)}.'
-            )
+    if not (isinstance(key.samples, Mapping) and all(map(_is_sample, key.samples.values()))):
+        example = '{"name": ask.Sample("file.csv", ["column"], rows=500)}'
+        raise CourseError(f"{key.path}: write SAMPLES as {example}.")
+    for sample in key.samples.values():
         if str(sample.dataset).lower().endswith(".csv"):
             wanted[sample.dataset] += sample.columns_needed
             groups[sample.dataset] += sample.groups
@@ -71,6 +68,10 @@ def tidy_files(key: Key, data: Path, source: Path, ours: Mapping[str, str]) -> d
                 "one, and remove this one."
             )
     return files
+
+
+def _is_sample(value: object) -> bool:
+    return isinstance(value, Sample) and not isinstance(value.columns, str)
 
 
 def tidy_csv(
