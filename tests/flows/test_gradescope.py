@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import nullcontext
 from importlib.metadata import distribution
 from pathlib import Path
 from zipfile import ZipFile
@@ -135,8 +136,15 @@ def test_the_zip_has_one_homework_and_nothing_of_the_class_or_the_salt(teacher):
     assert "Question 4 (3)" in teacher.said
 
 
-def test_no_zip_is_written_for_a_key_that_disagrees_with_the_solutions(new_teacher):
+def test_the_courses_limits_are_lowered_to_fit_the_container(root):
+    limits = read_source(root / "source" / "course")[1].limits
+    assert (limits.cell_seconds, limits.notebook_seconds, limits.memory_mb) == (2, 180, 256)
+
+
+def test_no_zip_is_written_for_a_key_that_disagrees_with_the_solutions(new_teacher, monkeypatch):
     teacher = new_teacher("quiz")
+    warm = nullcontext(teacher.runner)
+    monkeypatch.setattr("oddslab.authoring.gradescope.Runner", lambda *_, **__: warm)
     teacher.edit("keys/quiz.py", '["dose"].mean()', '["dose"].median()')
     refusal = teacher.cli("gradescope", "quiz")
     assert refusal.exit_code == 1

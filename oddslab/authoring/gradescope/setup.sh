@@ -18,7 +18,7 @@ if [ ! -x "$prefix/bin/python" ]; then
   trap 'rm -rf "$scratch"' EXIT
   python3 -m pip install --quiet --no-cache-dir --only-binary :all: --target "$scratch/tools" \
     "py-rattler<0.31"
-  PYTHONPATH=$scratch/tools RATTLER_CACHE_DIR=$scratch/cache \
+  PYTHONPATH=$scratch/tools XDG_CACHE_HOME=$scratch/cache \
     python3 - "$prefix" "$(cat python-version.txt)" <<'PYTHON'
 import asyncio
 import sys
