@@ -4,6 +4,7 @@ records/NAME/submissions.jsonl is only ever added to, by `oddslab grade` and by 
 commands alike. submitted/ and results/ are made from it.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -151,7 +152,7 @@ class Record:
     def give_roster(self, path: Path, column: str | None = None) -> None:
         """Use this roster and column from now on, and keep a copy for when it has gone."""
         content = path.read_bytes()
-        copy = self._path.with_name("rosters") / sha256(content)[:12] / path.name
+        copy = self._path.with_name("rosters") / sha256(content)[:12] / _as_text(path.name)
         if not copy.exists():
             write_whole(copy, content)
         column = column or (self.last_roster.column if self.last_roster else None)
@@ -166,7 +167,7 @@ class Record:
     def relative(self, path: Path) -> str:
         """A path as it is recorded, so that the course's folder can be moved."""
         path, root = path.resolve(), self._course.root.resolve()
-        return (path.relative_to(root) if path.is_relative_to(root) else path).as_posix()
+        return _as_text((path.relative_to(root) if path.is_relative_to(root) else path).as_posix())
 
     def save(self) -> None:
         if self._unsaved:
@@ -186,6 +187,11 @@ class Record:
             self.last_roster = line
         else:
             self.arrivals.clear()
+
+
+def _as_text(name: str) -> str:
+    """A file's name without any bytes that are not UTF-8, which JSON can't hold."""
+    return os.fsencode(name).decode(errors="replace")
 
 
 def with_zone(time: datetime | None) -> datetime | None:

@@ -1,6 +1,7 @@
 """Whose work is current, however it arrives. No notebook is run."""
 
 import json
+import sys
 import tempfile
 import zipfile
 from datetime import datetime, timedelta
@@ -273,3 +274,12 @@ def test_an_emptied_folder_is_no_new_submission(office):
     path.rename(path.with_name(".hw1.ipynb.part"))
     take_in(office.course, "hw1")
     assert office.answers() == {"ada": "1"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems have no such names")
+def test_a_download_and_roster_may_have_names_that_are_not_utf8(office):
+    roster = office.folder / "\udce9l\udce8ves.csv"
+    roster.write_text("id,name\nada,Ada Demo\n")
+    office.download("d\udce9p\udcf4t", {"ada/hw1.ipynb": 1}, roster=roster)
+    take_in(office.course, "hw1")
+    assert office.students()["ada"].name == "Ada Demo"
