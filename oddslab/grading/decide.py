@@ -16,7 +16,7 @@ from oddslab.grading.store.decisions import (
     read_decisions,
     write_decisions,
 )
-from oddslab.grading.store.gradebook import Book, open_book
+from oddslab.grading.store.gradebook import Book, Entry, Mark, open_book
 from oddslab.grading.store.students import Student, list_class, named
 from oddslab.grading.store.submissions import Record
 
@@ -64,7 +64,10 @@ def award(course: Course, homework: str, question: str, marks: float, *, everyon
             for own in (q for q in result.questions if q.item == item):
                 is_unjudged = own.answer.outcome and own.answer.credit is None
                 is_short = everyone and (own.marks is None or own.marks < marks)
-                if (is_unjudged or is_short) and not own.is_marked_by_hand:
+                # An earlier award is given again if their answer has changed since.
+                entry = tally.entries.get(student, Entry()).marks.get(item.grade_id, Mark())
+                is_free = entry.manual in (None, marks) and not own.is_marked_by_hand
+                if (is_unjudged or is_short) and is_free:
                     book.enter(student, item.grade_id, marks)
                     count += 1
         return count

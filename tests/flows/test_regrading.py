@@ -313,10 +313,11 @@ def test_a_bad_question_can_be_awarded_to_everyone(teacher):
     assert "given 1: 1." in teacher.cli("award", "quiz", "pick", 1, "--everyone").output
     assert [row["score"] for row in teacher.grade().values()] == ["4", "4", "3.5"]
     assert "A marker changed this mark" in teacher.feedback("bo")
-    teacher.hand_in("bo", teacher.work("bo", pick="pick = 'c'", essay=None))
-    assert teacher.grade()["bo"]["score"] == ""
+    for student, pick in {"bo": "c", "cy": "b"}.items():
+        teacher.hand_in(student, teacher.work(student, pick=f"pick = {pick!r}", essay=None))
+    assert [row["score"] for row in teacher.grade().values()] == ["4", "", ""]
     teacher.cli("award", "quiz", "pick", 1, "--everyone")
-    assert teacher.grade()["bo"]["score"] == "4"
+    assert [row["score"] for row in teacher.grade().values()] == ["4", "4", ""]
 
 
 def test_a_solution_that_is_corrected_without_a_release_is_the_one_that_students_see(teacher):

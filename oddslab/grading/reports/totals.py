@@ -106,8 +106,9 @@ def write_totals(
 
 
 def _latest_roster(course: Course, records: Mapping[str, Record]) -> Roster | None:
-    copies = [course.root / r.last_roster.copy for r in records.values() if r.last_roster]
-    return read_roster(max(copies, key=lambda path: path.stat().st_mtime)) if copies else None
+    given = [record.last_roster for record in records.values() if record.last_roster]
+    newest = max(given, key=lambda roster: roster.modified, default=None)
+    return read_roster(course.root / newest.copy) if newest else None
 
 
 def total_up(

@@ -30,11 +30,15 @@ class Arrival(Struct, frozen=True, tag="submission"):
 
 
 class RosterGiven(Struct, frozen=True, tag="roster"):
-    """Where a roster was, and where its copy is. Both are relative to the course, if inside it."""
+    """Where a roster was, and where its copy is. Both are relative to the course, if inside it.
+
+    `modified` is when the file was saved, which a course that is restored would not show.
+    """
 
     path: str
     copy: str
     column: str | None = None
+    modified: float = 0
 
 
 class Replaced(Struct, frozen=True, tag="replace"):
@@ -104,12 +108,12 @@ def is_news(new: Arrival, earlier: Sequence[Arrival]) -> bool:
     if current in copies:  # An LMS may say more of it, such as that it is no longer late.
         return work.lms != PLAIN and work != replace(current.submission, path=work.path)
     # Earlier work is current again only if someone has put it back, or there is no other.
+    if work.digest and not current.submission.digest:
+        return True
+    if new.source == COLLECTED:
+        return not work.receipt  # `nbgrader collect --update` brings back what the exchange has.
     same_source = [arrival for arrival in earlier if arrival.source == new.source]
-    return (
-        (new.source == COLLECTED and not work.receipt)
-        or (bool(same_source) and current_work(same_source) not in copies)
-        or (bool(work.digest) and not current.submission.digest)
-    )
+    return bool(same_source) and current_work(same_source) not in copies
 
 
 class Record:
@@ -155,9 +159,10 @@ class Record:
         copy = self._path.with_name("rosters") / sha256(content)[:12] / _as_text(path.name)
         if not copy.exists():
             write_whole(copy, content)
-        column = column or (self.last_roster.column if self.last_roster else None)
-        given = RosterGiven(self.relative(path), self.relative(copy), column)
-        if given != self.last_roster:
+        last, kept = self.last_roster or RosterGiven("", ""), self.relative(copy)
+        modified = last.modified if kept == last.copy else path.stat().st_mtime
+        given = RosterGiven(self.relative(path), kept, column or last.column, modified)
+        if given != last:
             self._append(given)
 
     def roster(self) -> Roster | None:

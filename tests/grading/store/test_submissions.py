@@ -1,6 +1,8 @@
 """Whose work is current, however it arrives. No notebook is run."""
 
 import json
+import os
+import shutil
 import sys
 import tempfile
 import zipfile
@@ -158,17 +160,22 @@ def test_earlier_work_returns_only_when_someone_puts_it_back(office):
     assert office.answers() == {"ada": "2"}
 
 
-def test_collecting_again_does_not_undo_work_that_came_by_email(office):
+@pytest.mark.parametrize("is_put_in_submitted", [False, True])
+def test_collecting_again_does_not_undo_work_that_came_by_email(office, is_put_in_submitted):
     office.autograde("ada", 1, 1, receipt="0a")
-    office.download("email", {"ada/hw1.ipynb": 2})
+    if is_put_in_submitted:
+        shutil.rmtree(office.course.root / "submitted")
+        office.autograde("ada", 2)
+    else:
+        office.download("email", {"ada/hw1.ipynb": 2})
     office.autograde("ada", 1, 1, receipt="0a")
     assert office.answers() == {"ada": "2"}
 
 
-def test_the_instructor_can_correct_a_collected_time(office):
-    for day in (5, 2, 5):
+def test_the_instructor_can_correct_a_collected_time_and_collecting_again_leaves_it(office):
+    for day, counted in ((5, 5), (2, 2), (5, 2), (6, 6)):
         office.autograde("ada", 1, day, receipt="0a")
-        assert office.students()["ada"].submitted_at.astimezone().day == day
+        assert office.students()["ada"].submitted_at.astimezone().day == counted
 
 
 def test_a_later_attempt_that_is_blank_is_passed_over_and_a_damaged_one_holds(office):
@@ -283,3 +290,12 @@ def test_a_download_and_roster_may_have_names_that_are_not_utf8(office):
     office.download("d\udce9p\udcf4t", {"ada/hw1.ipynb": 1}, roster=roster)
     take_in(office.course, "hw1")
     assert office.students()["ada"].name == "Ada Demo"
+
+
+def test_a_rosters_age_is_kept_though_its_files_dates_change(office):
+    roster = office.folder / "roster.csv"
+    roster.write_text("id\nada\n")
+    for time in (1000, 2000):
+        os.utime(roster, (time, time))
+        office.download("first", {"ada/hw1.ipynb": 1}, roster=roster)
+    assert Record(office.course, "hw1").last_roster.modified == 1000
