@@ -15,15 +15,14 @@ def questions(households):
     pilot = ask.interval(
         ask.compare(model.refit(data=households.head(250)), "far", 1, 0), "profile"
     )
-    far_or, far_interval = ask.slope_odds_ratio(intercept, slope), ask.interval(pair, "wald")
-    whole_sample = ("used the whole sample", "How many rows went into your fit?")
+    far_or, far_interval = ask.odds_ratio(pair), ask.interval(pair, "wald")
     same_outcome = (
         "gave the intercept for switching",
-        "What are a near household's odds of staying?",
+        "The odds of staying are 1 divided by the odds of switching.",
     )
     other_row = (
         "gave the new coefficient of `far`",
-        "Which households does an intercept describe?",
+        "The intercept is the log-odds for a near household.",
     )
 
     return {
@@ -46,7 +45,7 @@ def questions(households):
             group="far households",
             reference="near households",
         ).but(points=2),
-        "pilot_interval": pilot.also({whole_sample: pair.limits("profile")}),
+        "pilot_interval": pilot,
         "pilot_conclusion": ask.interval_verdict(pilot.right_answer()),
         "households_needed": ask.sample_size(len(households), pair.standard_error, wanted=0.08),
         "reply": ask.Written(

@@ -19,18 +19,13 @@ def questions(adults):
     first_step = ask.compare(model, "education", SOME_SCHOOL, LEAST)
     numbered_step = ask.compare(numbered, "step", 1, 0)
     college_school = ask.compare(model, "education", SOME_COLLEGE, SOME_SCHOOL)
-    college_or = ask.odds_ratio(college_school).also(
-        {"level-wrong-row": ask.compare(model, "education", SOME_COLLEGE, HIGH_SCHOOL).odds_ratio}
-    )
-    school_graduate = ask.compare(model, "education", SOME_SCHOOL, GRADUATE)
+    college_or = ask.odds_ratio(college_school)
 
     return {
-        "first_step_or": ask.odds_ratio(first_step).also(
-            {"level-as-number": numbered_step.odds_ratio}
+        "first_step_or": ask.odds_ratio(first_step),
+        "some_college_risk": ask.predicted_risk(model, {"education": SOME_COLLEGE}).also(
+            {"level-adds-all-rows": expit(model.coefficients.iloc[:4].sum())}
         ),
-        "some_college_risk": ask.exposed_risk(
-            *ask.coefficients(groups[SOME_COLLEGE], groups[LEAST])
-        ).also({"level-adds-all-rows": expit(model.coefficients.iloc[:4].sum())}),
         "education_lr": ask.likelihood_ratio_statistic(model),
         "college_vs_school": college_or.but(points=2),
         "college_vs_school_se": ask.standard_error(college_school),
@@ -46,15 +41,11 @@ def questions(adults):
         ),
         "high_school_interval": ask.interval(
             ask.compare(model, "education", HIGH_SCHOOL, GRADUATE), "wald"
-        )
-        .also({"level-wrong-row": school_graduate.limits("wald")})
-        .but(points=2),
+        ).but(points=2),
         "two_ends": ask.interval_verdict(
             ask.compare(model, "education", LEAST, GRADUATE).limits("wald")
         ),
-        "numbered_or": ask.odds_ratio(numbered_step).also(
-            {"level-indicators-for-number": first_step.odds_ratio}
-        ),
+        "numbered_or": ask.odds_ratio(numbered_step),
         "advice": ask.Written(
             {
                 "Describes the pattern in their own sample with risks, and names the top group": 1,

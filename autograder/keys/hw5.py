@@ -11,14 +11,21 @@ SAMPLES = {
 }
 
 
+def conclusions(low, high):
+    differ = not low <= 1 <= high
+    return {
+        "They are evidence that the two differ": ask.RIGHT if differ else "int-evidence-misread",
+        "They don't show whether the two differ": "int-evidence-misread" if differ else ask.RIGHT,
+        "They show that the two are the same": "int-evidence-misread" if differ else "int-absent",
+    }
+
+
 def questions(adults, incomes):
     by_race = ol.fit(f"obese ~ {RACE} * sex", adults, reference={RACE: BLACK})
     women, men = (
         ask.compare(by_race, RACE, WHITE, BLACK, at={"sex": sex}) for sex in ("Female", "Male")
     )
     ratio_interval = ask.ratio_of_odds_ratios_interval(women, men)
-    low, high = ratio_interval.right_answer()
-    differ = not low <= 1 <= high
     # Men's slope on income is near 0, so with them as the reference some slips would go unseen.
     by_income = ol.fit(f"obese ~ sex * {INCOME}", incomes, reference={"sex": "Female"})
 
@@ -26,9 +33,6 @@ def questions(adults, incomes):
         return ask.compare(by_income, "sex", "Male", "Female", at={INCOME: income})
 
     sex_among_white = ask.compare(by_race, "sex", "Female", "Male", at={RACE: WHITE})
-
-    def women_at(a, b):
-        return ask.compare(by_income, INCOME, a, b, at={"sex": "Female"})
 
     return {
         "crude_or": ask.odds_ratio(ask.compare(by_race.refit(RACE), RACE, WHITE, BLACK)),
@@ -39,26 +43,19 @@ def questions(adults, incomes):
         "men_interval": ask.interval(men),
         "ratio": ask.ratio_of_odds_ratios(women, men),
         "ratio_interval": ratio_interval,
-        "evidence": ask.Choice(
-            {
-                "They are evidence that the two differ": (
-                    ask.RIGHT if differ else "int-evidence-misread"
-                ),
-                "They leave it open whether the two differ": (
-                    "int-evidence-misread" if differ else ask.RIGHT
-                ),
-                "They show that the two are the same": (
-                    "int-evidence-misread" if differ else "int-absent"
-                ),
-            }
-        ),
+        "evidence": ask.choice_from(conclusions, ratio_interval, points=0.5),
         "white_woman_risk": ask.predicted_risk(by_race, {RACE: WHITE, "sex": "Female"}),
-        "income_or": ask.odds_ratio(women_at(4, 1)).also(
-            {"int-value-for-step": women_at(4, 0).odds_ratio}
-        ),
+        "income_or": ask.odds_ratio(ask.compare(by_income, INCOME, 4, 1, at={"sex": "Female"})),
         "well_off_or": ask.odds_ratio(sexes_at(4.5)).but(points=2),
         "well_off_interval": ask.interval(sexes_at(4.5)),
         "equal_income": ask.crossing_point(sexes_at(4.5)),
+        "higher_odds": ask.higher_odds(
+            by_income,
+            {
+                "A woman with an income of 4": {"sex": "Female", INCOME: 4},
+                "A man with an income of 3": {"sex": "Male", INCOME: 3},
+            },
+        ).but(points=0.5),
         "income_sentence": ask.interaction_sentence(
             ask.odds_ratio(sexes_at(1.5)),
             outcome="obesity",

@@ -1,47 +1,49 @@
-from math import log
-
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
 SAMPLES = {"wells": ask.Sample("wells", ["switched", "arsenic", "distance_m"], rows=1500)}
 
 
+def favoured(gap):
+    close = abs(gap) < 2
+    other = "aic-small-gap" if close else "aic-direction"
+    return {
+        "The straight model": ask.RIGHT if gap <= -2 else other,
+        "The logged model": ask.RIGHT if gap >= 2 else other,
+        "Neither of them": ask.RIGHT if close else "aic-same-size",
+    }
+
+
 def questions(wells):
     straight = ol.fit("switched ~ arsenic + distance_m", wells)
     logged = straight.refit("log(arsenic) + distance_m")
-    gap = straight.aic - logged.aic
-    close = abs(gap) < 2
-    other = "aic-small-gap" if close else "aic-direction"
+    aic_gap = ask.aic_difference(straight, logged)
 
     def arsenic(a, b):
         return ask.compare(logged, "arsenic", a, b)
 
-    def risk(level, model=logged):
-        return ask.predicted_risk(model, {"arsenic": level, "distance_m": 40})
-
     return {
-        "straight_or": ask.odds_ratio(ask.compare(straight, "arsenic", 3, 0.6)).also(
-            {"log-ratio-for-straight": ask.compare(straight, "arsenic", 3 / 0.6, 0).odds_ratio}
-        ),
+        "straight_or": ask.odds_ratio(ask.compare(straight, "arsenic", 3, 0.6)),
         "logged_or": ask.odds_ratio(arsenic(3, 0.6)).but(points=2),
-        "aic_gap": ask.aic_difference(straight, logged),
-        "better_model": ask.Choice(
-            {
-                "The straight model": ask.RIGHT if gap <= -2 else other,
-                "The logged model": ask.RIGHT if gap >= 2 else other,
-                "Neither of them": ask.RIGHT if close else "aic-same-size",
-            }
-        ),
+        "aic_gap": aic_gap,
+        "better_model": ask.choice_from(favoured, aic_gap, points=0.5),
         "doubling_or": ask.odds_ratio(arsenic(2, 1)).but(points=2),
         "doubling_interval": ask.interval(arsenic(2, 1)),
         "less_or": ask.odds_ratio(arsenic(0.7, 1)),
-        "switch_risk": risk(2.5).also(
+        "switch_risk": ask.predicted_risk(logged, {"arsenic": 2.5, "distance_m": 40}),
+        "higher_odds": ask.higher_odds(
+            logged,
             {
-                "log-wrong-unit": risk(250).right,
-                "log-taken-twice": risk(log(2.5)).right,
-                "log-not-taken": risk(2.5, straight).right,
-            }
-        ),
+                "One with 100 µg a litre, 20 metres from a safe well": {
+                    "arsenic": 1,
+                    "distance_m": 20,
+                },
+                "One with 200 µg a litre, 82 metres from a safe well": {
+                    "arsenic": 2,
+                    "distance_m": 82,
+                },
+            },
+        ).but(points=0.5),
         "chemists_slope": ask.slope_in_base(logged.coefficients["log(arsenic)"], 10, units=100),
         "arsenic_sentence": ask.factor_sentence(
             ask.odds_ratio(arsenic(1.4, 1)),

@@ -18,8 +18,7 @@ SAMPLES = {
     "pilot_controls": adults(20, arthritis=[0], age=UNDER_40),
     "women": ask.Sample("infertility", MATCHED, rows=60, sets="matched_set"),
 }
-NO_PENALTY = ("gave the ordinary odds ratio", "What does Firth's penalty do to a 2×2 table?")
-SMALL_IS_EMPTY = ("took a small cell for an empty one", "Can you work out ad / bc from your table?")
+SMALL_IS_EMPTY = ("took a small cell for an empty one", "Only a count of 0 is an empty cell.")
 
 
 def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
@@ -28,23 +27,15 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
 
     surveyed = obesity(survey)
     readers = ask.fitted_population(surveyed, among="age < 50")
-    misread = {
-        "standardise-boundary": ask.fitted_population(surveyed, among="age <= 50"),
-        "standardise-refitted": ask.fitted_population(obesity(survey.query("age < 50"))),
-    }
-    own_people = ask.fitted_population(surveyed, among="age < 50 and obese == 1")
-    risk_slips = misread | {"observed-for-standardised": own_people}
 
     studied = obesity(pd.concat([cases, controls], ignore_index=True))
     exposure = [ask.Group(rows["obese"].sum(), len(rows)) for rows in (cases, controls)]
-    log_odds = studied.model.design_row({"obese": 1, "age": 45}) @ studied.model.coefficients
+    log_odds = ask.predicted_log_odds(studied.model, {"obese": 1, "age": 45}).right
 
     pilot = pd.concat([pilot_cases, pilot_controls], ignore_index=True)
     without, obese = ask.groups(pilot, "obese", outcome="arthritis").values()
     empty_cell = 0 in (obese.events, obese.others, without.events, without.others)
-    pilot_or = ask.firth_odds_ratio(obese, without)
-    if not empty_cell:
-        pilot_or = pilot_or.also({NO_PENALTY: obese.odds / without.odds})
+    padded = [ask.Group(group.events + 0.5, group.total + 1) for group in (obese, without)]
 
     women = women.assign(
         miscarriage=women["spontaneous_abortions"].clip(upper=1),
@@ -53,12 +44,8 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
 
     return {
         "conditional_or": ask.odds_ratio(surveyed),
-        "risk_with_obesity": ask.standardised_risk(readers).also(
-            {name: people.risks[0] for name, people in risk_slips.items()}
-        ),
-        "readers_difference": ask.standardised_difference(readers).also(
-            {name: people.difference for name, people in misread.items()}
-        ),
+        "risk_with_obesity": ask.standardised_risk(readers),
+        "readers_difference": ask.standardised_difference(readers),
         "marginal_or": ask.marginal_odds_ratio(readers),
         "leaflet_sentence": ask.standardised_sentence(
             readers,
@@ -77,8 +64,10 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
             working="With one yes-or-no predictor, the likelihood has a peak unless a cell of the "
             f"table is empty. Yours has {'an' if empty_cell else 'no'} empty cell.",
         ),
-        "pilot_or": pilot_or,
-        "pilot_interval": ask.firth_interval(obesity(pilot, "obese", method="firth")),
+        "pilot_or": ask.firth_odds_ratio(obese, without),
+        "pilot_interval": ask.firth_interval(obesity(pilot, "obese", method="firth")).also(
+            {"ci-other-method": ask.table_interval(*padded).right}
+        ),
         "advice": ask.Written(
             {
                 "Explains that the share of cases in a case-control study is set by its design, "

@@ -1,5 +1,11 @@
+from collections.abc import Sequence
+
 import oddslab as ol
 from oddslab.tutor import kinds as ask
+from oddslab.tutor.kinds.chances import odds
+from oddslab.tutor.kinds.groups import read_group
+from oddslab.tutor.kinds.ranges import ODDS
+from oddslab.tutor.working.steps import PLAUSIBLE, Slip, Steps
 
 HINTS = {
     "s_curve": [
@@ -14,18 +20,16 @@ def questions():
     education = ask.groups(
         ol.load("framingham_counts"), "education", outcome="high_risk", trials="total"
     )
-    college, school = education["College"], education["High school or GED"]
+    college = education["College"]
 
     return {
-        "college_without": ask.count_without(college)
-        .also({"other-group": school.others})
-        .but(
+        "college_without": count_without(college).but(
             hints=[
                 "Find the row College. `total` counts everyone, and `high_risk` the flagged.",
                 "Subtract the number flagged from the total.",
             ]
         ),
-        "college_probability": ask.risk(college).also({"other-group": school.risk}),
+        "college_probability": ask.risk(college),
         "odds_guess": ask.Choice(
             {
                 "The odds will be a little smaller": "odds-below-prob",
@@ -40,7 +44,7 @@ def questions():
             working="The probability divides by everyone. The odds divide by the people who were "
             "not flagged, which is a slightly smaller number. So the odds are a little larger.",
         ),
-        "college_odds": ask.odds(college).also({"other-group": school.odds}),
+        "college_odds": ask.odds(college),
         "home_probability": ask.probability_from_odds(2.5),
         "odds_in_people": ask.Choice(
             {
@@ -59,7 +63,7 @@ def questions():
             working="One is late for every four who are not. That is five patients in all, so the "
             "probability is 1/5.",
         ),
-        "college_log_odds": ask.log_odds(college).also({"other-group": ask.log_odds(school).right}),
+        "college_log_odds": ask.log_odds(college),
         "which_scale": ask.Choice(
             {
                 "Odds, but not probability or log-odds": "log-odds-capped",
@@ -111,7 +115,7 @@ def questions():
             working="Adding 1 to the log-odds multiplies the odds by exp(1) = 2.718, whatever "
             "they were before.",
         ),
-        "education_odds": ask.odds_in_each(list(education.values())),
+        "education_odds": odds_in_each(list(education.values())),
         "flag_in_words": ask.Choice(
             {
                 "For about 19 in 100, follow-up ended within ten years": ask.RIGHT,
@@ -133,3 +137,39 @@ def questions():
         ),
         "readmissions": ask.expected_count(-1.4, total=600),
     }
+
+
+def count_without(group: ask.Group) -> ask.Numeric:
+    """How many of the group did not have the outcome."""
+
+    def method(steps: Steps) -> float:
+        counts = read_group(steps, group)
+        a, b = counts["a"], counts["b"]
+        slips = [
+            Slip("count-other-outcome", a),
+            Slip("count-is-total", a + b),
+            Slip("wrong-order", -b, PLAUSIBLE, "subtracted in the other order"),
+        ]
+        return float(steps.choose("count", slips.copy) or b)
+
+    return ask.Numeric.from_method(
+        method,
+        lambda _: f"{group.total:,} − {group.events:,} = {group.others:,}.",
+        exact=True,
+        hints=["Everyone either had the outcome or did not.", "Subtract from the group's total."],
+    )
+
+
+def odds_in_each(groups: Sequence[ask.Group]) -> ask.Numeric:
+    """The odds in several groups, in order."""
+    methods = [odds(group).method for group in groups]
+    fractions = [f"{group.events:,} / {group.others:,} = {group.odds:#.3g}" for group in groups]
+    return ask.Numeric.from_method(
+        lambda steps: [method(steps) for method in methods if method],
+        lambda *_: f"The odds are {'; '.join(fractions)}.",
+        within=ODDS,
+        hints=[
+            "Arithmetic on a column works on every row at once.",
+            "Subtract one column from another to count those without the outcome. Then divide.",
+        ],
+    )

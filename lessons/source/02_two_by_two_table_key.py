@@ -8,10 +8,13 @@ HINTS = {
         "Call `sns.barplot(x=odds, y=by_education.index)`. Then use `plt.xlabel` and `plt.ylabel`.",
     ]
 }
-NOT_ODDS = ("called this ratio an odds ratio", "Calculate the odds ratio. Is it the ratio given?")
+NOT_ODDS = (
+    "called this ratio an odds ratio",
+    "This ratio divides one share of people by another. An odds ratio divides odds.",
+)
 NOT_PREVALENCE = (
     "called a risk a prevalence",
-    "Were the people examined once, or followed to see who got the outcome?",
+    "A prevalence comes from examining people once. A risk comes from following them over time.",
 )
 NOT_RISK = ("called a prevalence a risk", NOT_PREVALENCE[1])
 
@@ -29,7 +32,6 @@ def questions():
     college = education["College"]
     vs_high_school = ask.table_odds_ratio(college, education["High school or GED"])
     vs_some_school = ask.table_odds_ratio(college, education["Some high school"])
-    vs_some_college = ask.table_odds_ratio(college, education["Some college or vocational school"])
     obesity_or = ask.table_odds_ratio(women, men)
 
     return {
@@ -62,9 +64,7 @@ def questions():
             working=f"The prevalences are {women.risk:.4f} and {men.risk:.4f}. "
             f"Their difference is {women.risk - men.risk:.4f}.",
         ),
-        "obesity_rr": ask.risk_ratio(women, men)
-        .also({"rr-of-counts": women.events / men.events})
-        .but(
+        "obesity_rr": ask.risk_ratio(women, men).but(
             hints=[
                 "You found the two prevalences in the last task.",
                 "Divide one by the other, with the women's on top.",
@@ -116,7 +116,7 @@ def questions():
                 "The new odds ratio is 1 divided by the old odds ratio": "transpose-inverts-or",
                 "We can't tell what the odds ratio will do until we calculate it": (
                     "thought that the result depends on the counts",
-                    "Exchange b and c in the formula ad / bc. What changes?",
+                    "In ad / bc, b and c are multiplied together, so their order doesn't matter.",
                 ),
             },
             hints=[
@@ -125,17 +125,15 @@ def questions():
             ],
             working="Exchanging b and c doesn't change ad / bc. But each risk gets a new total.",
         ),
-        "cd4_or": ask.table_odds_ratio(low_cd4, high_cd4)
-        .also({"cells-totals": ask.risk_ratio(high_cd4, low_cd4).right})
-        .but(
+        "cd4_or": ask.table_odds_ratio(low_cd4, high_cd4).but(
             hints=[
                 "`total` includes those who responded. How many in each group did not?",
                 "Find each group's odds: those who responded, divided by those who didn't.",
                 "Divide one odds by the other, with Below 250 on top.",
             ]
         ),
-        "college_vs_high_school": vs_high_school.also({"other-reference": vs_some_school.right}),
-        "college_vs_some_school": vs_some_school.also({"other-reference": vs_some_college.right}),
+        "college_vs_high_school": vs_high_school,
+        "college_vs_some_school": vs_some_school,
         # A learner may start from the last task's answer as its check prints it, 0.751.
         "reversed_percent": ask.percent_change(1 / vs_some_school.right)
         .also({("kept the same percentage", "Reverse the odds ratio first."): 25})
@@ -155,7 +153,8 @@ def questions():
                         "holding age constant": ask.RIGHT,
                         "with nothing held constant": (
                             "missed something that was held constant",
-                            "How old were the people in each group?",
+                            "Look at the ages in the two groups. Comparing people of one age "
+                            "holds age constant.",
                         ),
                     }
                 ),
@@ -172,6 +171,6 @@ def questions():
             working="(60 / 300) / (100 / 200) = 0.4. Each person was tested once, so these are "
             "prevalences. Everyone was the same age, but the groups may differ in other ways.",
         ),
-        "men_log_odds": ask.log_odds(men).also({"other-group": ask.log_odds(women).right}),
+        "men_log_odds": ask.log_odds(men),
         "missed_probability": ask.probability_from_odds(0.6),
     }

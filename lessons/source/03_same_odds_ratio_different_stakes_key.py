@@ -23,7 +23,10 @@ def questions():
         for trial, drug in [(rare, "Active"), (common, "Active"), (ercp, "Indomethacin")]
     )
     local_nnt = ask.number_needed_after(0.49, baseline_risk=0.4)
-    other_trial = ("used the other trial", "Is the question about the rare outcome, or the common?")
+    other_trial = (
+        "used the other trial",
+        "Check whether the question is about the rare outcome or the common one.",
+    )
     not_recovered = {arm: ask.Group(group.others, group.total) for arm, group in common.items()}
 
     return {
@@ -41,9 +44,7 @@ def questions():
             working="The number of extra recoveries depends on how many patients recover without "
             "the drug. You have not been told that yet.",
         ),
-        "common_rd": ask.risk_difference(common["Active"], common["Placebo"]).also(
-            {other_trial: ask.risk_difference(rare["Active"], rare["Placebo"]).right}
-        ),
+        "common_rd": ask.risk_difference(common["Active"], common["Placebo"]),
         "risk_from_60": ask.risk_after(2, baseline_risk=0.6),
         "relapse_risk": ask.risk_after(0.4, baseline_risk=0.3),
         "largest_gain": ask.Choice(
@@ -86,7 +87,8 @@ def questions():
                         "holding age constant": ask.RIGHT,
                         "with nothing held constant": (
                             "missed something that was held constant",
-                            "How old were the people in each group?",
+                            "Look at the ages in the two groups. Comparing people of one age "
+                            "holds age constant.",
                         ),
                     }
                 ),
@@ -95,11 +97,13 @@ def questions():
                         "risk": ask.RIGHT,
                         "odds": (
                             "called this ratio an odds ratio",
-                            "Calculate the odds ratio. Is it 0.5?",
+                            "This ratio divides one share of people by another. An odds ratio "
+                            "divides odds.",
                         ),
                         "prevalence": (
                             "called a risk a prevalence",
-                            "Were the people examined once, or followed to see who fell?",
+                            "These people were followed over time. A prevalence comes from "
+                            "examining people once.",
                         ),
                     }
                 ),
@@ -131,6 +135,11 @@ def questions():
         ),
         "not_recovering_or": ask.table_odds_ratio(
             not_recovered["Active"], not_recovered["Placebo"]
+        ).but(
+            hints=[
+                "The outcome is now *not* recovering, so those patients go on top of each odds.",
+                "Find those odds in each arm, and divide the treated arm's by the placebo arm's.",
+            ]
         ),
         "recovery_probability": ask.probability_from_log_odds(0.7),
     }

@@ -19,18 +19,21 @@ def questions():
     low = ask.groups(births, "smoker", outcome="low_birth_weight")
     lighter = ask.groups(births, "smoker", outcome="under_3000")
     smoking_or = ask.odds_ratio_from_rows(low["Yes"], low["No"])
-    old_outcome = ("modelled `low_birth_weight` again", "Which column is on the left of your `~`?")
+    old_outcome = (
+        "modelled `low_birth_weight` again",
+        "Put the new outcome's column on the left of the `~`.",
+    )
     age = ask.groups(
         ol.load("breast_cancer_age_counts"), "age_group", outcome="late_stage", trials="total"
     )
     older, younger = age["Over 65"], age["65 or younger"]
     not_log_odds = (
         "read the slope on the wrong scale",
-        "What is on the left of the model's = sign?",
+        "A coefficient is on the same scale as the left side of the model.",
     )
     not_the_groups = (
         "blamed the coding of the groups",
-        "Reversing the groups changes the coefficients. Does it change anyone's probability?",
+        "Reversing the groups changes the coefficients, but not anyone's probability.",
     )
 
     return {
@@ -113,11 +116,13 @@ def questions():
                 "The untreated group was coded as 1": not_the_groups,
                 "The predictions are odds, and not probabilities": (
                     "took the output of `.predict()` for odds",
-                    "It gives probabilities. Also, what are the odds when the probability is 10%?",
+                    "It gives probabilities. And a probability of 10% is odds of 0.11, and not "
+                    "0.9.",
                 ),
                 "We can't tell without seeing the odds ratio": (
                     "thought that the mean prediction is not enough",
-                    "The mean prediction is the share who had some outcome. Who makes up 0.9?",
+                    "The mean prediction is the share who had the model's outcome. Find who "
+                    "makes up 0.9.",
                 ),
                 "The outcome in the model was surviving, and not dying": ask.RIGHT,
             },
@@ -129,7 +134,5 @@ def questions():
             "False, or Yes and No. Your friend should make it 0 or 1, and fit again.",
         ),
         "clinic_risk": ask.risk_after(1.875, baseline_risk=0.45),
-        "late_stage_rr": ask.risk_ratio(older, younger).also(
-            {"rr-of-counts": older.events / younger.events}
-        ),
+        "late_stage_rr": ask.risk_ratio(older, younger),
     }

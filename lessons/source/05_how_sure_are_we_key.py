@@ -22,10 +22,16 @@ def questions():
     profile = ask.interval(rare_pair, "profile")
     estimate, other_se = rare_pair.log_odds_ratio, common_pair.standard_error
     both_trials = ask.interval(active_against_placebo(trials), "wald")
-    wrong_trial = ("used the rare-outcome trial", "Which trial does the question ask about?")
+    wrong_trial = ("used the rare-outcome trial", "Check which trial the question asks about.")
     wrong_se = ("used the common-outcome trial's standard error", wrong_trial[1])
-    pooled = ("fitted both trials together", "How many patients went into your fit?")
-    wrong_scale = ("read `coef` on the wrong scale", "Has it been exponentiated?")
+    pooled = (
+        "fitted both trials together",
+        "Keep only one trial's rows, and fit the model to those.",
+    )
+    wrong_scale = (
+        "read `coef` on the wrong scale",
+        "`coef` has not been exponentiated, so it is on the model's own scale.",
+    )
     not_smallest = ("did not look at the cells", "Find the smallest cell in each study.")
 
     return {
@@ -42,9 +48,7 @@ def questions():
             working="With 12 on placebo the odds ratio falls to about 2, but with 2 it "
             "rises to about 13. Dividing by a small count makes a long tail of high values.",
         ),
-        "common_se": ask.table_standard_error(common_arms["Active"], common_arms["Placebo"]).also(
-            {wrong_trial: rare_pair.standard_error}
-        ),
+        "common_se": ask.table_standard_error(common_arms["Active"], common_arms["Placebo"]),
         "rare_wald": ask.table_interval(active, placebo).also(
             {
                 "ci-other-method": profile.right,
@@ -73,11 +77,11 @@ def questions():
                 "It is below −1.96": ask.RIGHT,
                 "It is between −1.96 and 1.96": (
                     "took this result to be not significant",
-                    "Does the interval include 1?",
+                    "An interval that excludes 1 goes with a z that is more than 1.96 from 0.",
                 ),
                 "It is above 1.96": (
                     "gave z the wrong sign",
-                    "Is the log of 0.6 positive or negative?",
+                    "z has the sign of the log odds ratio, and the log of 0.6 is negative.",
                 ),
                 "We can't tell without the four cells": (
                     "thought that the interval says nothing about z",
@@ -119,7 +123,8 @@ def questions():
                         "excludes": ask.RIGHT,
                         "includes": (
                             "looked for 1 in an interval on the log scale",
-                            "An odds ratio of 1 means no association. What is its log?",
+                            "An odds ratio of 1 means no association, and its log is 0. So look "
+                            "for 0.",
                         ),
                     }
                 ),

@@ -1,9 +1,8 @@
 from math import exp
 
-from scipy.special import expit
-
 import oddslab as ol
 from oddslab.tutor import kinds as ask
+from oddslab.tutor.working.steps import Slip, Steps
 
 ASIAN, BLACK, WHITE = "NH Asian/Pacific Islander", "NH Black", "NH White"
 HINTS = {
@@ -19,18 +18,17 @@ HINTS = {
 def questions():
     education = ol.fit("high_risk ~ education", ol.load("framingham_counts"), trials="total")
     college = ask.compare(education, "education", "College", "High school or GED")
-    some_college = ask.compare(
-        education, "education", "Some college or vocational school", college.b
-    )
     cancer = ol.load("breast_cancer_race_counts")
     groups = ask.groups(cancer, "race_ethnicity", outcome="late_stage", trials="total")
     model = ol.fit("late_stage ~ race_ethnicity", cancer, trials="total")
     asian_black = ask.compare(model, "race_ethnicity", ASIAN, BLACK)
-    slopes = [ask.coefficients(groups[name], groups[WHITE])[1] for name in (ASIAN, BLACK)]
-    wrong_scale = ("read the coefficient on the wrong scale", "What is on the left of the = sign?")
+    wrong_scale = (
+        "read the coefficient on the wrong scale",
+        "A coefficient is on the same scale as the left side of the model.",
+    )
 
     return {
-        "how_many_coefficients": ask.coefficient_count(7),
+        "how_many_coefficients": coefficient_count(7),
         "default_comparison": ask.Choice(
             {
                 "Drug B against the placebo": "level-default-ref",
@@ -70,18 +68,14 @@ def questions():
         "week_34_or": ask.printed_level_odds_ratio(-5.5, 3.4).also(
             {"level-adds-all-rows": exp(3.4 + 2.8 + 2.0), "level-against-neighbour": exp(3.4 - 2.8)}
         ),
-        "week_34_risk": ask.exposed_risk(-5.5, 3.4)
-        .also({"risk-times-or": exp(3.4) * expit(-5.5)})
-        .but(
+        "week_34_risk": ask.exposed_risk(-5.5, 3.4).but(
             working="The log-odds are -5.5 + 3.4 = -2.1. The odds are 0.1225, and the risk 0.109.",
             hints=[
                 "For this baby one indicator is 1, and the others are 0. What are the log-odds?",
                 "`np.exp` gives the odds. The risk is then odds / (1 + odds).",
             ],
         ),
-        "college_interval": ask.interval(college)
-        .also({"level-wrong-row": some_college.limits("wald")})
-        .but(
+        "college_interval": ask.interval(college).but(
             hints=[
                 "Copy the line that made `education_fit`. In the formula, replace `education` "
                 'with `C(education, Treatment("High school or GED"))`.',
@@ -102,9 +96,7 @@ def questions():
             working="Both intervals are about a comparison with White patients. "
             "The comparison between these two groups needs an interval of its own.",
         ),
-        "asian_vs_black": ask.odds_ratio(asian_black).also(
-            {"level-ratio-of-betas": slopes[0] / slopes[1]}
-        ),
+        "asian_vs_black": ask.odds_ratio(asian_black),
         "difference_se": ask.standard_error(asian_black).but(
             hints=[
                 "The two variances are `covariances.loc[asian, asian]` and "
@@ -163,3 +155,22 @@ def questions():
         "turned_interval": ask.reversed_interval(1.25, 3.20),
         "late_stage_rr": ask.risk_ratio(groups[BLACK], groups[WHITE]),
     }
+
+
+def coefficient_count(levels: int) -> ask.Numeric:
+    """How many coefficients, with the intercept, a model of this many groups has."""
+    slopes = [Slip("level-all-indicators", levels), Slip("level-as-number", 1)]
+
+    def method(steps: Steps) -> float:
+        count = steps.choose("slopes", slopes.copy) or levels - 1
+        return count + (not steps.choose("intercept", lambda: [Slip("level-count-no-intercept")]))
+
+    return ask.Numeric.from_method(
+        method,
+        lambda _: f"An intercept and {levels - 1} indicators make {levels}: one for each group.",
+        exact=True,
+        hints=[
+            "The reference group has no indicator of its own.",
+            "Count one coefficient for each indicator, and then add one for the intercept.",
+        ],
+    )

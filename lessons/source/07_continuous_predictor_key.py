@@ -3,8 +3,14 @@ from oddslab.tutor import kinds as ask
 
 # The published model of late-stage breast cancer.
 INTERCEPT, SLOPE, STANDARD_ERROR, CENTRE = -0.989422, 0.056965, 0.003204, 61.71
-OTHER_MODEL = ("used the Framingham model", "Which table describes the breast-cancer patients?")
-NOT_ODDS = ("called this ratio an odds ratio", "Were the two numbers odds, or probabilities?")
+OTHER_MODEL = (
+    "used the Framingham model",
+    "Use the published table for the breast-cancer patients.",
+)
+NOT_ODDS = (
+    "called this ratio an odds ratio",
+    "The two numbers that were divided are probabilities, and not odds.",
+)
 HINTS = {
     "risk_plot": [
         "The ages are `shares.index`, and the shares are `shares`.",
@@ -64,7 +70,12 @@ def questions():
             "You will calculate the exact figure in this lesson.",
         ),
         "year_or": ask.odds_ratio(ask.compare(model, "age", 51, 50)),
-        "decade_or": ask.odds_ratio(decade),
+        "decade_or": ask.odds_ratio(decade).but(
+            hints=[
+                "Each year adds the slope to the log-odds, so ten years add 10 times the slope.",
+                "Multiply the slope by 10, and then apply `np.exp`.",
+            ]
+        ),
         "larger_ratio": ask.Choice(
             {
                 "Smoking, at any starting blood pressure": "near-one-is-trivial",
@@ -155,7 +166,8 @@ def questions():
                         "odds": NOT_ODDS,
                         "risk": (
                             "called a prevalence a risk",
-                            "Were the people examined once, or followed to see who became obese?",
+                            "A risk needs follow-up over time. These people were examined only "
+                            "once.",
                         ),
                     }
                 ),

@@ -1,8 +1,14 @@
 import oddslab as ol
 from oddslab.tutor import kinds as ask
 
-COPIED_CRUDE = ("copied the crude odds ratio", "What does the question hold constant?")
-WRONG_OUTCOME = ("used the model of `high_risk`", "Which column records heart disease?")
+COPIED_CRUDE = (
+    "copied the crude odds ratio",
+    "The question holds a variable constant, so use the model that includes it.",
+)
+WRONG_OUTCOME = (
+    "used the model of `high_risk`",
+    "Fit a new model with `chd` as its outcome, and read that one.",
+)
 HOSPITAL = [(ask.Group(18, 20), ask.Group(60, 80)), (ask.Group(210, 300), ask.Group(60, 100))]
 HINTS = {
     "age_plot": [
@@ -19,19 +25,14 @@ def questions():
         for _, rows in ol.load("kidney_stones").groupby("stone_size", observed=True)
     )
     model = ol.fit("high_risk ~ education + age", ol.load("framingham_counts"), trials="total")
-    school, some_college, college = (
-        ask.compare(model, "education", level, "Some high school")
-        for level in ("High school or GED", "Some college or vocational school", "College")
-    )
+    school = ask.compare(model, "education", "High school or GED", "Some high school", {"age": 55})
+    college = ask.compare(model, "education", "College", "Some high school")
     school_or = ask.odds_ratio(school)
     heart = ol.fit("chd ~ education + age", ol.load("framingham_counts"), trials="total")
-    applicants = ol.load("berkeley_admissions")
-    berkeley, from_totals = (
-        ask.compare(
-            ol.fit("admitted ~ sex + department", rows, trials="total"), "sex", "Female", "Male"
-        )
-        for rows in (applicants, applicants.eval("total = total + admitted"))
+    admissions = ol.fit(
+        "admitted ~ sex + department", ol.load("berkeley_admissions"), trials="total"
     )
+    berkeley = ask.compare(admissions, "sex", "Female", "Male")
 
     return {
         "which_confounder": ask.Choice(
@@ -46,7 +47,8 @@ def questions():
                 ),
                 "We can't tell until we have fitted a model": (
                     "expected a model to say what a confounder is",
-                    "The definition is enough. Which two things must a confounder influence?",
+                    "The definition is enough: a confounder influences both the exposure and the "
+                    "outcome.",
                 ),
                 "Night work, which leads to coffee and also harms the heart": ask.RIGHT,
             },
@@ -64,7 +66,8 @@ def questions():
                 "It could be above 1 or below 1": ask.RIGHT,
             },
             hints=[
-                "Look at the `total` column. Did both treatments get mostly small stones?",
+                "In this study, look at the `total` column. Did both treatments get mostly small "
+                "stones?",
                 "Compare open surgery on large stones with keyhole on small ones.",
             ],
             working="Each treatment's overall rate depends on how many of its stones were large. "
@@ -78,7 +81,7 @@ def questions():
             ]
         ),
         "hospital_mh": ask.mantel_haenszel(HOSPITAL),
-        "school_or": school_or.also({"other-row": some_college.odds_ratio, COPIED_CRUDE: 0.57}).but(
+        "school_or": school_or.also({COPIED_CRUDE: 0.57}).but(
             hints=[
                 "Both adults have the same age, so the term for age cancels when you subtract.",
                 'What is left is `adjusted_model.params["education[T.High school or GED]"]`.',
@@ -128,7 +131,7 @@ def questions():
             adjusted=True,
         ),
         "berkeley_or": ask.odds_ratio(berkeley)
-        .also({"fit-successes-totals": from_totals.odds_ratio, COPIED_CRUDE: 0.54})
+        .also({COPIED_CRUDE: 0.54})
         .but(
             hints=[
                 "Make a column of the number rejected: `total` minus `admitted`.",

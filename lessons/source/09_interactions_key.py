@@ -43,7 +43,7 @@ def people_questions():
                 "Women have half of the men's odds of recovery": "int-wrong-variable",
                 "We can't say what it means without the trial's counts": (
                     "expected to need the counts",
-                    "The definition is enough. What was divided by what to get 0.5?",
+                    "The counts are not needed. The 0.5 is one odds ratio divided by the other.",
                 ),
             },
             hints=[
@@ -191,7 +191,7 @@ def beetle_questions():
                 "Both beetles have a deposit of zero": ask.RIGHT,
                 "We can't tell from the model which comparison it is": (
                     "expected the model to leave this unknown",
-                    "The log odds ratio is 1.226 + 0.370x. Which x makes it exactly 1.226?",
+                    "The log odds ratio is 1.226 + 0.370x. Find the x that makes it exactly 1.226.",
                 ),
             },
             hints=[
@@ -201,9 +201,7 @@ def beetle_questions():
             working="The product term is 0 only when x is 0. Then the main effect is all that is "
             "left. But a deposit of zero means no spray at all, and no batch had that.",
         ),
-        "ddt_ratio": six_over_three("DDT")
-        .also({"other-group": six_over_three("both").right})
-        .but(
+        "ddt_ratio": six_over_three("DDT").but(
             hints=[
                 "At a deposit of x, the log odds ratio is DDT's main effect, plus x times the "
                 "coefficient of `insecticide[T.DDT]:deposit`.",
@@ -221,20 +219,13 @@ def beetle_questions():
         ),
         "se_at_5": ask.standard_error(against_reference("both", 5)).but(
             hints=[
-                "Put the three printed numbers into the formula, with x = 5. To keep every digit, "
-                "use `covariances.loc[main, main]` and the other two expressions.",
+                "Take the two variances and the covariance from `covariances`, as in "
+                "`covariances.loc[main, main]`. Put them into the formula, with x = 5.",
                 "Don't square the variances. Only x is squared: `5 ** 2`.",
                 "The standard error is the square root of the variance.",
             ]
         ),
-        "ddt_interval": ask.interval(against_reference("DDT", 6))
-        .also(
-            {
-                "other-group": against_reference("both", 6).limits("wald"),
-                "int-other-centre": against_reference("DDT", 8).limits("wald"),
-            }
-        )
-        .but(
+        "ddt_interval": ask.interval(against_reference("DDT", 6)).but(
             hints=[
                 "Make a column that is 0 when the deposit is 6 mg.",
                 "Fit the model with that column in place of `deposit`. Keep the `*`.",
@@ -247,7 +238,8 @@ def beetle_questions():
                 "At 8 mg": "int-scale",
                 "The same at both": (
                     "expected the gap in risk to be the same at every deposit",
-                    "A risk can't go above 1. How near to 1 is g-BHC's risk at each deposit?",
+                    "A risk can't go above 1. Look at how near to 1 g-BHC's risk is at each "
+                    "deposit.",
                 ),
             },
             hints=[

@@ -30,7 +30,6 @@ def questions():
     product = ol.fit(
         "vasoconstriction ~ volume * rate", in_decilitres.eval("rate = 10 * rate_l_per_s")
     )
-    no_products = logged.refit("insecticide + log(deposit)")
 
     return {
         "equal_step": ask.Choice(
@@ -72,7 +71,7 @@ def questions():
             working="From 4 to 6 is a factor of 1.5, which is less than a doubling.",
         ),
         "relief_sentence": ask.Sentence(
-            "When the dose is {change}, the {measure} of pain relief rise by adding 0.83. "
+            "When the dose is {change}, the {measure} of pain relief rise by 0.83. "
             "The study's design supports a claim of {claim}.",
             {
                 "change": ask.words(
@@ -81,7 +80,8 @@ def questions():
                         "raised by 1 mg": "log-say-amount",
                         "multiplied by ten": (
                             "used the wrong multiplier",
-                            "Multiplying the dose by k adds 1.2 × log(k). Which k gives 0.83?",
+                            "Multiplying the dose by k adds 1.2 × log(k). Find the k that gives "
+                            "0.83.",
                         ),
                     }
                 ),
@@ -106,15 +106,13 @@ def questions():
                 "Add the main effect, and exponentiate.",
             ]
         ),
-        "product_statistic": ask.interaction_statistic(logged).also(
-            {"int-smaller-deviance": no_products.deviance}
-        ),
+        "product_statistic": ask.interaction_statistic(logged),
         "fading_meaning": ask.Choice(
             {
                 "They show that there is none": "int-absent",
                 "There may be one, but it must be too small to matter": (
                     "took a large p-value to mean a small interaction",
-                    "Read the upper limit. Would that be a small change in an odds ratio?",
+                    "Look at the upper limit. The data don't rule out a change as large as that.",
                 ),
                 "They show that the odds ratio grows with the dose": "int-evidence-misread",
                 "There may be none, or there may be a large one": ask.RIGHT,
@@ -141,17 +139,13 @@ def questions():
                 'Raise k to the power of `fits["Logged"].params["np.log(volume)"]`.',
             ]
         ),
-        "faster_or": ask.odds_ratio(faster)
-        .also({"other-row": deeper.odds_ratio})
-        .but(
+        "faster_or": ask.odds_ratio(faster).but(
             hints=[
                 'The slope is `fits["Logged"].params["np.log(rate)"]`.',
                 "What is k for 10% more? Raise it to the power of the slope.",
             ]
         ),
-        "deeper_interval": ask.interval(deeper, "wald")
-        .also({"other-row": faster.limits("wald")})
-        .but(
+        "deeper_interval": ask.interval(deeper, "wald").but(
             hints=[
                 '`fits["Logged"].conf_int().loc["np.log(volume)"]` gives the slope\'s limits.',
                 "Raise 1.1 to the power of each.",

@@ -1,12 +1,16 @@
-from dataclasses import replace
+from functools import cache
+from math import exp
+from typing import Any
 
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
 
 import oddslab as ol
 from oddslab.tutor import kinds as ask
+from oddslab.tutor.kinds.comparison import Comparison
+from oddslab.tutor.kinds.intervals import interval_question, work_limits
+from oddslab.tutor.working.steps import PLAUSIBLE, Slip, Steps
 
-FROM_ZERO = ("took the higher score for the size of the step", "How far apart are the two scores?")
 HINTS = {
     "score_plot": [
         'Start with `sns.pointplot(banded, x="band", y="pancreatitis", hue="arm")`.',
@@ -22,17 +26,7 @@ def questions():
     drug = ask.compare(model, "arm", "Indomethacin", "Placebo")
     everyone = ask.fitted_population(drug)
     clinic = ask.fitted_population(drug, among="risk_score <= 2")
-    refit = ol.fit(formula, trial.query("risk_score <= 2"))
-    misread = {
-        "standardise-boundary": ask.fitted_population(drug, among="risk_score < 2"),
-        "standardise-refitted": ask.fitted_population(replace(drug, model=refit)),
-    }
-    poisson, crude = (
-        ask.poisson_interval(
-            smf.glm(each, trial, family=sm.families.Poisson()).fit(), "arm[T.Indomethacin]", drug
-        )
-        for each in (formula, "pancreatitis ~ arm")
-    )
+    poisson = smf.glm(formula, trial, family=sm.families.Poisson()).fit()
 
     return {
         "overall_difference": ask.risk_difference(ask.Group(130, 200), ask.Group(70, 200)),
@@ -57,7 +51,8 @@ def questions():
                 "More than 4": "marginal-further-out",
                 "It could be above 4 or below 4": (
                     "expected the direction to be unknown",
-                    "The arms are balanced. In the first trial, which way did the odds ratio move?",
+                    "The arms are balanced, so the odds ratio moves the same way as in the first "
+                    "trial.",
                 ),
             },
             hints=[
@@ -93,10 +88,14 @@ def questions():
                 "Give the copy to `model.predict`, and put `.mean()` after the closing bracket.",
             ]
         ),
-        "trial_marginal_or": ask.marginal_odds_ratio(everyone),
-        "unit_difference": ask.standardised_difference(clinic)
-        .also({name: people.difference for name, people in misread.items()})
-        .but(
+        "trial_marginal_or": ask.marginal_odds_ratio(everyone).but(
+            hints=[
+                "You have both average risks already, in `drug_risk` and `placebo_risk`.",
+                "Turn each into odds, with p / (1 − p). Then divide the drug's odds by the "
+                "placebo's.",
+            ]
+        ),
+        "unit_difference": ask.standardised_difference(clinic).but(
             hints=[
                 "Keep the rows of `trial` whose `risk_score` is 2 or less.",
                 "Use `.assign` to put them all on one arm, predict with `model`, and average.",
@@ -110,22 +109,22 @@ def questions():
             everyone="the patients",
             randomised=True,
         ),
-        "ratio_interval": poisson.also({"crude-for-adjusted": crude.right}),
+        "ratio_interval": poisson_interval(poisson, "arm[T.Indomethacin]", drug),
         "factory_reri": ask.excess_risk(0.18, 0.05, 0.08, 0.02),
         "benefit_reading": ask.Choice(
             {
                 "It prevents more at a score of 4": (
                     "read the estimate without its interval",
-                    "The estimate is above 0. Is the whole interval above 0?",
+                    "The estimate is above 0, but part of the interval is below 0.",
                 ),
                 "It could prevent more at either score": ask.RIGHT,
                 "It prevents the same number at both scores": (
                     "took an interval that includes 0 to show no difference",
-                    "0 is one value in the interval. What would its upper limit mean?",
+                    "0 is only one value in the interval. The data don't rule out its upper limit.",
                 ),
                 "It may prevent none, because the interval includes 0": (
                     "read this row as the drug's effect",
-                    "The row compares the drug's effects at two scores. What does 0 mean here?",
+                    "The row compares the drug's effects at two scores. So 0 means equal effects.",
                 ),
             },
             hints=[
@@ -136,7 +135,52 @@ def questions():
             "enough to find an effect is often too small to show how that effect varies.",
         ),
         "needed": ask.number_needed_to_treat(0.15, 0.24),
-        "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)).also(
-            {FROM_ZERO: ask.compare(model, "risk_score", 4, 0).odds_ratio}
-        ),
+        "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)),
     }
+
+
+def poisson_interval(fit: Any, term: str, logistic: Comparison) -> ask.Numeric:
+    """The robust limits of a risk ratio, from a Poisson fit with the usual standard errors."""
+    robust = fit.model.fit(cov_type="HC0")
+    rows = [
+        Slip("other-row", row, PLAUSIBLE, f"read the row `{row}` in place of `{term}`")
+        for row in fit.params.index
+    ]
+
+    def other_fits() -> list[Slip]:
+        formula, data = fit.model.formula, fit.model.data.frame
+        crude = fit.model.from_formula(
+            f"{formula.partition('~')[0]} ~ {logistic.variable}", data, family=fit.model.family
+        )
+        return [
+            Slip("poisson-not-robust", fit),
+            Slip("or-read-as-rr", logistic.model.result),
+            Slip(
+                "or-read-as-rr",
+                fit.model.from_formula(
+                    formula, data, family=logistic.model.result.model.family
+                ).fit(cov_type="HC0"),
+                PLAUSIBLE,
+            ),
+            Slip("crude-for-adjusted", crude.fit(cov_type="HC0")),
+        ]
+
+    other_fits = cache(other_fits)
+
+    def method(steps: Steps) -> list[float]:
+        used, row = (
+            steps.choose("fit", other_fits) or robust,
+            steps.choose("row", rows.copy) or term,
+        )
+        return work_limits(steps, used.params[row], used.bse[row])
+
+    return interval_question(
+        method,
+        f"The risk ratio is {exp(fit.params[term]):#.3g}, "
+        "with robust limits of {:#.3g} and {:#.3g}.",
+        [
+            'Use the formula `"pancreatitis ~ arm + risk_score"`.',
+            'Use `smf.glm` with `family=sm.families.Poisson()`, and `.fit(cov_type="HC0")`.',
+            "Take the exposure's row of `.conf_int()`, and exponentiate it.",
+        ],
+    )

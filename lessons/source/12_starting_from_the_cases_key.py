@@ -2,14 +2,26 @@ import oddslab as ol
 from oddslab.tutor import kinds as ask
 
 HEAVY = ["80-119", "120+"]
-ONE_BAND = ("counted only one row as heavy drinkers", "Which rows are 80 grams a day or more?")
-LIGHTEST = ("compared with the lightest drinkers alone", "Is every man in one of your two groups?")
-NO_AGE = ("put tobacco in place of age", "Which two variables does the question hold constant?")
+ONE_BAND = (
+    "counted only one row as heavy drinkers",
+    "Two rows are 80 grams a day or more. Add them together.",
+)
+LIGHTEST = (
+    "compared with the lightest drinkers alone",
+    "Two rows are below 80 grams a day. Add them together.",
+)
+NO_AGE = (
+    "put tobacco in place of age",
+    "The question holds both constant, so keep age and add tobacco.",
+)
 WHOSE_ODDS = (
     "Write down the odds of all three women. The case's odds go on top, and the total below."
 )
 OTHER_TABLE = ("used the first researcher's table", "Divide the town's well people by 20.")
-ANY_MISCARRIAGE = ("used the 0/1 column `miscarriage`", "Which column counts the miscarriages?")
+ANY_MISCARRIAGE = (
+    "used the 0/1 column `miscarriage`",
+    "Use `spontaneous_abortions`, which counts them.",
+)
 HINTS = {
     "alcohol_plot": [
         "Start with `percentages = 100 * by_alcohol / by_alcohol.sum()`.",
@@ -32,7 +44,6 @@ def questions():
     pair = ask.compare(full, "alcohol_g_per_day", "80-119", "0-39")
     alcohol_or = ask.odds_ratio(pair).also(
         {
-            "adjust-left-out": pair.under("alcohol_g_per_day + age_group").odds_ratio,
             NO_AGE: pair.under("alcohol_g_per_day + tobacco_g_per_day").odds_ratio,
         }
     )
@@ -67,11 +78,20 @@ def questions():
             working="(120 / 164) / (80 / 276) = 2.52. The town's true risk ratio is 6, and her "
             "table gives 3.72. The answer depends on the number of controls.",
         ),
-        "heavy_or": drinking(HEAVY).also(
+        "heavy_or": drinking(HEAVY)
+        .also(
             {
                 ONE_BAND: drinking(HEAVY, study.query("alcohol_g_per_day != '120+'")).right,
                 LIGHTEST: drinking(HEAVY, study.query("alcohol_g_per_day != '40-79'")).right,
             }
+        )
+        .but(
+            hints=[
+                "The heavy drinkers are the rows 80-119 and 120+. The others are the first two "
+                "rows.",
+                "For cases and for controls, divide the heavy drinkers by the others.",
+                "Divide the cases' odds by the controls' odds.",
+            ]
         ),
         "region_risk": ask.population_risk(-0.6 + 1.3, 0.8, 0.05).also(
             {"other-group": ask.population_risk(-0.6, 0.8, 0.05).right}
@@ -97,11 +117,12 @@ def questions():
                 "The share of such men in Brittany who get the cancer": "case-control-risk",
                 "The share of this study's cases who are such men": (
                     "read the probability backwards",
-                    "Which variable is the model's outcome, and which are you given?",
+                    "The model gives the chance of being a case, among men with the given values.",
                 ),
                 "We can't tell, because it depends on how the men were chosen": (
                     "took the prediction to have no meaning",
-                    "It does depend on the sampling. But it still describes one group. Which?",
+                    "It does depend on the sampling, so it describes only the men who were "
+                    "sampled.",
                 ),
             },
             hints=[
@@ -135,7 +156,8 @@ def questions():
                 "It would have been about right": "control-bias-ignored",
                 "It could have been too large or too small": (
                     "expected the direction to be unknown",
-                    "You know that these controls drink more. Are their odds on top, or below?",
+                    "These controls drink more, and the controls' odds are the bottom of the "
+                    "ratio.",
                 ),
             },
             hints=[

@@ -1,13 +1,14 @@
 import pandas as pd
 
 import oddslab as ol
+from oddslab.stats.model import Model
 from oddslab.tutor import kinds as ask
 
 MISSED = {
     0: [2, 3, 3, 4, 5, 5, 6, 7, 7, 8, 9, 10, 10, 11, 12, 13, 14, 15, 17, 19],
     1: [1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 7, 8, 8, 9, 10, 12, 13, 15, 17],
 }
-MOVED = "Write out the new table. Does it still have 13 tumours with new vessels, and 66 without?"
+MOVED = "The new table must still have 13 tumours with new vessels, and 66 without."
 HINTS = {
     "curves_plot": [
         'For the dots, use `plt.scatter(observed["age"], observed["obese"], label="Data")`.',
@@ -24,7 +25,8 @@ def questions():
         tumours,
         method="firth",
     )
-    _, slope, bend = ol.fit("obese ~ age + I(age ** 2)", survey).coefficients
+    curve = ol.fit("obese ~ age + I(age ** 2)", survey)
+    _, slope, bend = curve.coefficients
     with_income = ol.fit("arthritis ~ insured + income_poverty_ratio", survey)
     adjusted = ask.compare(with_income, "insured", "Yes", "No")
     everyone = ask.compare(ol.fit("arthritis ~ insured", survey), "insured", "Yes", "No")
@@ -39,7 +41,6 @@ def questions():
         ],
         columns=["clinic", "reminder", "missed"],
     )
-    arms = ask.groups(patients, "reminder", outcome="missed")
     robust = ol.fit("missed ~ reminder", patients, cluster="clinic")
 
     return {
@@ -78,11 +79,18 @@ def questions():
             working="(13 / 13) / (17 / 66) = 3.88. The odds in the top row are 13 / 0, so the "
             "table has no odds ratio.",
         ),
-        "moved_or": ask.table_odds_ratio(ask.Group(12, 13), ask.Group(17, 66)).also(
+        "moved_or": ask.table_odds_ratio(ask.Group(12, 13), ask.Group(17, 66))
+        .also(
             {
                 ("added a tumour, and didn't move one", MOVED): (13 / 1) / (17 / 49),
                 ("changed the row without new vessels", MOVED): (12 / 1) / (18 / 49),
             }
+        )
+        .but(
+            hints=[
+                "The top row now has one fewer high grade, and one more low grade.",
+                "The bottom row doesn't change. Find each row's odds, and divide.",
+            ]
         ),
         "second_move": ask.Choice(
             {
@@ -114,8 +122,15 @@ def questions():
             working="Even the lower limit is about 9, but the upper one is about a thousand times "
             "that. Give the counts, the penalised estimate and its interval, and name the method.",
         ),
-        "late_or": ask.curved_odds_ratio(slope, bend, 75, 65).also(
-            {("used the spline", "Which model does the question name?"): spline.odds_ratio}
+        "late_or": ask.curved_odds_ratio(slope, bend, 75, 65)
+        .but(method=ask.compare(curve, "age", 75, 65).work_odds_ratio)
+        .also(
+            {
+                (
+                    "used the spline",
+                    "The question asks for the model with age and its square.",
+                ): spline.odds_ratio
+            }
         ),
         "spline_row": ask.Choice(
             {
@@ -131,7 +146,7 @@ def questions():
             working="A change of age moves several of the columns at once, so no two people "
             "differ by 1 in the first and by nothing in the others.",
         ),
-        "left_out": ask.rows_dropped(survey, with_income),
+        "left_out": rows_dropped(survey, with_income),
         "same_rows_or": ask.odds_ratio(adjusted.under("insured"))
         .also(
             {
@@ -146,15 +161,20 @@ def questions():
                 'Fit `"arthritis ~ insured"` to those rows, and exponentiate the slope.',
             ]
         ),
-        "clinic_limits": ask.clustered_interval(
-            ask.compare(robust, "reminder", 1, 0), arms[1], arms[0]
+        "clinic_limits": ask.interval(ask.compare(robust, "reminder", 1, 0)).but(
+            hints=[
+                'Fit the same formula, and give `.fit` both `cov_type="cluster"` and `cov_kwds`.',
+                "`groups` is the column that says which cluster each row belongs to.",
+                "Then exponentiate the predictor's row of `.conf_int()`, as usual.",
+            ]
         ),
         "more_patients": ask.Choice(
             {
                 "Record 50 patients at each clinic": "cluster-ignored",
                 "Put them all in one new clinic": (
                     "added many patients, but only one cluster",
-                    "Patients at one clinic are partly like copies. What is new about this plan?",
+                    "Patients at one clinic are partly like copies. New clinics add more "
+                    "information.",
                 ),
                 "Either of those, because the width depends only on the total": "cluster-ignored",
                 "Add 40 new clinics, with 25 patients each": ask.RIGHT,
@@ -169,3 +189,23 @@ def questions():
         "paper_se": ask.standard_error_from_interval(12, 1.5, 96),
         "reminded_risk": ask.risk_after(0.66, baseline_risk=0.6),
     }
+
+
+def rows_dropped(data: pd.DataFrame, model: Model) -> ask.Numeric:
+    """How many rows of `data` the model left out."""
+    blanks = data[[model.outcome, *model.variables]].isna().sum()
+    return ask.Numeric(
+        model.dropped,
+        {
+            "dropped-counts-blanks": blanks.sum(),
+            "dropped-one-column": blanks.max(),
+            "dropped-any-column": data.isna().any(axis=1).sum(),
+            "dropped-is-kept": model.n,
+        },
+        exact=True,
+        hints=[
+            "A fitted model's `.nobs` is the number of rows that it used.",
+            "Subtract that from the number of rows that you gave it, which `len` counts.",
+        ],
+        working=f"The model used {model.n:,} of {len(data):,} rows, and dropped {model.dropped:,}.",
+    )

@@ -20,7 +20,6 @@ def questions():
     formula = "low_birth_weight ~ smoker + mother_age + mother_weight_lb + race"
     smoking = ask.compare(ol.fit(formula, ol.load("birth_weight")), "smoker", "Yes", "No")
     mothers = ask.fitted_population(smoking)
-    no_race = smoking.under("smoker + mother_age + mother_weight_lb")
     faults = {
         "A": "outcome-misnamed",
         "C": None,
@@ -46,9 +45,7 @@ def questions():
             working="Age, weight and race are possible confounders, and irritability is a possible "
             "mediator. No p-value could have told you which is which.",
         ),
-        "smoking_or": ask.odds_ratio(smoking)
-        .also({"adjust-left-out": no_race.odds_ratio})
-        .but(
+        "smoking_or": ask.odds_ratio(smoking).but(
             hints=[
                 "The predictors are `smoker`, `mother_age`, `mother_weight_lb` and `race`.",
                 "Use `smf.logit`, and join them with `+`. The outcome is `low_birth_weight`.",
@@ -81,7 +78,7 @@ def questions():
             covariates="age, weight and race",
         ).but(
             hints=[
-                "The odds ratio and its limits are in the adjusted row of `ratios`.",
+                'The odds ratio and its limits are in `ratios.loc["Adjusted"]`.',
                 '`births.assign(smoker="Yes")` is a copy in which every mother smokes.',
                 "Give that to `adjusted.predict`, and take the mean. Then repeat for non-smokers.",
             ]
@@ -155,8 +152,14 @@ def questions():
             1100 - (600 + 300 + 16),
             {
                 "dropped-is-kept": 600 + 300 + 16,
-                ("left out the staff on call", "How many shifts does the table list?"): 200,
-                ("added up the tablet users", "Which number in each row counts everyone?"): 882,
+                (
+                    "left out the staff on call",
+                    "The table lists three shifts. Add up all of them.",
+                ): 200,
+                (
+                    "added up the tablet users",
+                    "Add up each shift's total, and not only its tablet users.",
+                ): 882,
             },
             exact=True,
             hints=[

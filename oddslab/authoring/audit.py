@@ -10,10 +10,12 @@ from typing import Any
 import matplotlib.pyplot as plt
 from nbformat import NotebookNode
 
-from oddslab.tutor.answers import describe_answer, read_answer
+from oddslab.tutor.answers import describe_answer
 from oddslab.tutor.keys import BrokenKeyError, Key, Questions
+from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.prompts import options_text
 from oddslab.tutor.questions import Question
+from oddslab.tutor.tolerance import TOLERANCE, distance
 from oddslab.tutor.verdicts import Outcome
 
 # A mistake that happens to give the right number earns the mark, so it has to be rare.
@@ -54,9 +56,13 @@ def audit(
                 found.append(fault)
                 examples.setdefault(fault, f"\n  {_disagreement(name, question, solved)}")
             collisions.update(
-                (name, mistake.id)
-                for mistake, answer in question.wrong_answers()
-                if question.judge(answer).outcome == Outcome.RIGHT
+                {
+                    (name, mistake.id)
+                    for part in question.parts().values()
+                    if isinstance(part, Numeric)
+                    for mistake, answer in part.wrong_answers()
+                    if distance(answer, part.right_answer()) <= TOLERANCE
+                }
             )
         for fault in found:
             faults.setdefault(fault, []).append(student_id)
@@ -65,7 +71,7 @@ def audit(
         for fault, ids in faults.items()
     ] + [
         f"{name}: the mistake {mistake!r} gives the right answer for {count} of {tried} ids. "
-        "Those who make it would get the mark, so ask where the two differ more."
+        "Those who make it and round would get the mark, so ask where the two differ more."
         for (name, mistake), count in collisions.items()
         if count > allowed_collisions * tried
     ]
@@ -81,7 +87,7 @@ def _disagreement(name: str, question: Question, solved: object) -> str:
         return f"The solution must assign the variable `{name}`."
     if verdict.outcome == Outcome.WRONG_FORM:
         return verdict.message
-    given, right = read_answer(solved, question.form), question.right_answer()
+    given, right = question.read(solved), question.right_answer()
     return (
         f"The solution gives “{describe_answer(given)}”, and the key “{describe_answer(right)}”."
         + (f" A student would be told: {verdict.message}" if verdict.mistake else "")

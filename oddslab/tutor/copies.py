@@ -9,7 +9,7 @@ import numpy as np
 from oddslab.tutor.mistakes import find_mistake
 from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.questions import Question
-from oddslab.tutor.tolerance import closeness, figures, is_typed, last_place
+from oddslab.tutor.tolerance import closeness, distance, figures, is_typed, last_place
 from oddslab.tutor.verdicts import Verdict
 from oddslab.tutor.working.evidence import could_be
 
@@ -18,6 +18,8 @@ Fingerprint = dict[str, list[float]]
 
 # Limits that were made with 1.96 differ from ours by less than this, and other numbers by far less.
 _SAME_LIMITS, _SAME_NUMBER = 1e-4, 1e-6
+# One number typed to three figures can be right for two samples that are this far apart.
+_BOTH_RIGHT = 0.011
 
 
 @dataclass(frozen=True)
@@ -81,13 +83,27 @@ def find_copies(
                     shared[owners[row]].append(name)
         shared.pop(student, None)
         for source, names in sorted(shared.items(), key=lambda match: -len(match[1])):
-            # In a large class someone's estimate agrees with any typed one, and so does all that
-            # follows from it. Typed numbers are evidence only if they are most of the sheet.
-            is_most = len(names) >= max(3, 0.6 * len(right.get(student, numbers)))
-            if is_most or len(_questions([n for n in names if _is_unrounded(numbers[n])])) > 1:
+            is_certain = len(_questions([n for n in names if _is_unrounded(numbers[n])])) > 1
+            if is_certain or _is_whole_sheet(names, numbers, right.get(student, {}), right[source]):
                 copies[student] = Copy(source, _questions(names))
                 break
     return copies
+
+
+def _is_whole_sheet(
+    shared: list[str], wrong: Fingerprint, own: Fingerprint, source: Fingerprint
+) -> bool:
+    """Whether nearly every answer fits the source, including those that are right by luck.
+
+    In a large class, someone's estimate agrees with any typed one, and so does all that follows
+    from it. So typed numbers are evidence only if the rest of the sheet agrees too.
+    """
+    lucky = [
+        name
+        for name in own.keys() & source.keys() - wrong.keys()
+        if len(own[name]) == len(source[name]) and distance(own[name], source[name]) < _BOTH_RIGHT
+    ]
+    return len(_questions(shared)) > 1 and len(shared) + len(lucky) >= max(3, 0.9 * len(own))
 
 
 def _windows(values: list[float]) -> list[float]:

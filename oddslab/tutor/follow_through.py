@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from oddslab.tutor.copies import Fingerprint, part_name
@@ -16,7 +16,7 @@ from oddslab.tutor.tolerance import figures, is_typed, last_place
 from oddslab.tutor.verdicts import Outcome, Verdict
 from oddslab.tutor.working.evidence import could_be, is_same
 from oddslab.tutor.working.search import Attempt, Search
-from oddslab.tutor.working.steps import EarlierAnswer
+from oddslab.tutor.working.steps import EarlierAnswer, Method, Worked
 
 KEY_FAILED = Verdict(
     Outcome.OUR_FAULT, "This could not be marked automatically. The fault is ours, not yours."
@@ -40,6 +40,16 @@ class Part:
     def is_numeric(self) -> bool:
         return isinstance(self.question, Numeric) and isinstance(self.answer, list)
 
+    @property
+    def methods(self) -> list[Method]:
+        """The ways to work this answer out again, on a student's own earlier work."""
+        question = self.question
+        own = [question.work] if self.is_numeric else [question.method] if question.method else []
+        is_traced = question.method or isinstance(getattr(question, "right", None), Worked)
+        if is_traced or self.slot or not question.notebook.rerun:
+            return own
+        return [*own, partial(question.notebook.rerun, self.name)]
+
 
 @dataclass(eq=False)
 class _Charged:
@@ -48,11 +58,13 @@ class _Charged:
     part: Part
     explanations: list[Attempt]
     excused: set[Hashable]
+    # After an unexplained answer the data themselves are in doubt, and a loose fit proves nothing.
+    is_in_doubt: bool
 
     @cached_property
     def suspects(self) -> list[Attempt]:
         """Also the carried slips that fit it, but too loosely to be named on that evidence."""
-        carried = self.part.question.search.with_carried_slip
+        carried = () if self.is_in_doubt else self.part.question.search.with_carried_slip
         return self.explanations + [a for a in carried if could_be(self.part.answer, a.result)]
 
 
@@ -72,7 +84,8 @@ class Marker:
         self.verdicts: dict[str, Verdict] = {}
         self.from_own_data = 0
         self.unexplained: list[str] = []
-        self.on_trust: list[str] = []
+        # The answers that followed from an unexplained one, each with that one.
+        self.on_trust: dict[str, str] = {}
         self._earlier: list[EarlierAnswer] = []
         self._charged: list[_Charged] = []
         # For each earlier answer that may be reused: the part that lost marks for it, if one did.
@@ -92,8 +105,8 @@ class Marker:
     def _verdict(self, part: Part) -> Verdict:
         if not part.is_numeric:
             verdict: Verdict = part.question.judge(part.answer)
-            can_follow = isinstance(part.question, Choice) and part.question.method
-            return (self._follow(part) if can_follow and not verdict.credit else None) or verdict
+            can_follow = isinstance(part.question, Choice) and not verdict.credit
+            return (self._follow(part) if can_follow else None) or verdict
         if part.id in self._borrowed:
             return Verdict.for_mistake(find_mistake("data-whole-file"))
         if part.question.is_right(part.answer):
@@ -104,19 +117,21 @@ class Marker:
 
     def _follow(self, part: Part) -> Verdict | None:
         """The verdict if the answer is right given earlier ones, or given the slips in them."""
+        credits: dict[Attempt, float] = {}
+        origins: Mapping[Hashable, Part | None] = {}
         # Fitting other models is slow, so slips that are only suspected are tried last.
-        for suspecting in (False, True):
-            origins = self._origins(suspecting)
-            if not origins:
-                continue
-            method = part.question.work if part.is_numeric else part.question.method
-            attempts = Search(method, part.question.notebook, self._earlier).following(origins)
-            credits = {attempt: self._credit(part, attempt) for attempt in attempts}
-            if best := max(credits.values(), default=0):
-                found = [attempt for attempt, credit in credits.items() if credit == best]
-                if best == 1 or best > part.question.credit_for(part.answer, self._right[part.id]):
-                    return self._followed(part, found, best, origins)
-        return None
+        for suspecting in (False, True) if part.methods else ():
+            tried, origins = origins, self._origins(suspecting)
+            for method in part.methods if len(origins) > len(tried) else ():
+                search = Search(method, part.question.notebook, self._earlier)
+                credits |= {each: self._credit(part, each) for each in search.following(origins)}
+            if 1 in credits.values():
+                break
+        best = max(credits.values(), default=0)
+        own = part.is_numeric and part.question.credit_for(part.answer, self._right[part.id])
+        if best < 1 and best <= own:
+            return None
+        return self._followed(part, [a for a in credits if credits[a] == best], best, origins)
 
     def _credit(self, part: Part, attempt: Attempt) -> float:
         question, result = part.question, attempt.result
@@ -150,9 +165,7 @@ class Marker:
         if source is None:
             return Verdict(Outcome.RIGHT) if credit == 1 else part.question.judge(part.answer)
         if source.id in self.unexplained:
-            self.on_trust.append(part.id)
-        elif part.is_numeric:
-            self.from_own_data += not part.slot
+            self.on_trust[part.id] = source.id
         if source.name == part.name:
             return Verdict(Outcome.RIGHT, share=credit)
         where = self._label(source)
@@ -185,12 +198,13 @@ class Marker:
             verdict = replace(
                 verdict, message=f"{verdict.message} {note}", follows=source.name * bool(excused)
             )
+        is_in_doubt = bool(self.unexplained) and all(map(is_typed, part.answer))
         if best:
             self.from_own_data += not part.slot
         else:
             self.unexplained.append(part.id)
         if self._follow_through and (best or self._trusting):
-            self._charged.append(_Charged(part, explanations, excused))
+            self._charged.append(_Charged(part, explanations, excused, is_in_doubt))
             self._remember(part, part)
         return verdict
 
@@ -208,7 +222,7 @@ class Marker:
             self.verdicts[part.id] = part.question.diagnose(part.answer, best, charged.excused)
             if part.id in self.unexplained and self._support.keys() & best.carried:
                 self.unexplained.remove(part.id)
-                self.from_own_data += 1
+                self.on_trust = {a: b for a, b in self.on_trust.items() if b != part.id}
 
     def _origins(self, suspecting: bool) -> dict[Hashable, Part | None]:
         """Everything that a later answer may carry, with the part where it was first charged."""

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ import pandas as pd
 from oddslab.tutor.copies import Fingerprint, right_numbers
 from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.questions import Question, Written
+from oddslab.tutor.reruns import Reruns
 from oddslab.tutor.samples import Sample, _read, draw_samples
 from oddslab.tutor.working.steps import Notebook
 
@@ -50,7 +52,8 @@ class Key:
                 raise TypeError('`questions` must end with: return {"name": question, ...}')
             for name, question in questions.items():
                 _require_question(name, question)
-            return _in_one_notebook(questions, self.namespace.get("DECIMALS"))
+            reruns = Reruns(partial(declare, **data), self.namespace)
+            return _in_one_notebook(questions, reruns, self.namespace.get("DECIMALS"))
 
     def questions_for(self, student_id: object, seed: str, folder: Path = Path()) -> Questions:
         """The questions on one student's own data. `folder` holds any CSV that a sample names."""
@@ -69,13 +72,15 @@ class Key:
         return found
 
 
-def _in_one_notebook(questions: Mapping[str, Question | Written], decimals: object) -> Questions:
+def _in_one_notebook(
+    questions: Mapping[str, Question | Written], reruns: Reruns, decimals: object
+) -> Questions:
     """Let each question know of the others, and of how many decimals the key asks for."""
     if not (decimals is None or (type(decimals) is int and decimals >= 0)):
         raise ValueError(f"DECIMALS must be a whole number, such as 2, and not {decimals!r}.")
     judged = {name: each for name, each in questions.items() if isinstance(each, Question)}
     parts = [part for question in judged.values() for part in question.parts().values()]
-    notebook = Notebook(part.work for part in parts if isinstance(part, Numeric))
+    notebook = Notebook([part.work for part in parts if isinstance(part, Numeric)], reruns.answer)
 
     def placed(part: Question) -> Question:
         if isinstance(part, Numeric) and decimals is not None:

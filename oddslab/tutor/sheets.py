@@ -9,13 +9,16 @@ from oddslab.tutor.answers import NotAttemptedError, WrongFormError
 from oddslab.tutor.copies import Fingerprint, right_numbers, whole_file_answers
 from oddslab.tutor.follow_through import KEY_FAILED, Marker, parts_of
 from oddslab.tutor.questions import Question
-from oddslab.tutor.verdicts import Verdict
+from oddslab.tutor.tolerance import distance, is_typed
+from oddslab.tutor.verdicts import Outcome, Verdict
 
 _WHOLE_FILE = "Some answers are right for the whole data file, and not for this student's sample."
 _OTHER_DATA = (
-    "The numbers agree with each other, but not with this student's sample, so they may have been "
-    "worked out from other data. They were given no follow-through marks."
+    "Most of the numbers don't fit this student's sample, but look as if they were worked out from "
+    "other data."
 )
+# The same answer from another sample is usually within this share of a student's own.
+_SAMPLES_DIFFER = 0.3
 
 
 @dataclass(frozen=True)
@@ -62,11 +65,14 @@ def judge_sheet(
     borrowed = whole_file_answers(numbers, right, whole_file)
 
     marker = Marker(right, borrowed, labels or {}, follow_through, trusting=True).mark(parts)
-    doubt = _WHOLE_FILE if borrowed else ""
+    stray = {id_: numbers[id_] for id_ in [*marker.unexplained, *marker.on_trust] if id_ in numbers}
+    near = sum(distance(answer, right[id_]) < _SAMPLES_DIFFER for id_, answer in stray.items())
+    is_foreign = near >= max(4, 2 * marker.from_own_data)
     # Consistent numbers are what a copied sheet has too, so the student must show their own data.
     if marker.on_trust and marker.from_own_data < max(2, len(marker.unexplained)):
-        doubt = doubt or _OTHER_DATA * (len(marker.on_trust) > 1 >= marker.from_own_data)
+        is_foreign |= len(marker.on_trust) > 1 >= marker.from_own_data
         marker = Marker(right, borrowed, labels or {}, follow_through, trusting=False).mark(parts)
+    doubt = _WHOLE_FILE if borrowed else _OTHER_DATA if is_foreign else ""
 
     marked = {}
     for name, question in asked.items():
@@ -78,8 +84,13 @@ def judge_sheet(
             marked[name] = _marked(question, verdict, read.get(name))
         except Exception:  # An instructor's own kind of question can fail in any way.
             marked[name] = Marked(KEY_FAILED, "", "", "", None)
-    stray = [*marker.unexplained, *marker.on_trust]
-    return Sheet(marked, doubt, right, {id_: numbers[id_] for id_ in stray if id_ in numbers})
+    # A slip that is named from three figures may be a coincidence, so those numbers stay in.
+    typed = {
+        id_: answer
+        for id_, answer in numbers.items()
+        if all(map(is_typed, answer)) and marker.verdicts[id_].outcome != Outcome.RIGHT
+    }
+    return Sheet(marked, doubt, right, stray | typed)
 
 
 def _marked(question: Question, verdict: Verdict, answer: Any) -> Marked:

@@ -49,8 +49,8 @@ def test_three_or_more_figures_are_right_and_one_per_cent_off_is_not(size, figur
 
 
 def test_a_count_has_no_tolerance():
-    assert ask.count_without(WOMEN).judge(1803).credit == 1
-    assert [ask.count_without(WOMEN).judge(near).credit for near in (1804, 1800)] == [0, 0]
+    assert ask.Numeric(1803, exact=True).judge(1803).credit == 1
+    assert [ask.Numeric(1803, exact=True).judge(near).credit for near in (1804, 1800)] == [0, 0]
 
 
 def test_guessing_no_association_earns_nothing():

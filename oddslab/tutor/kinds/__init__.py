@@ -69,15 +69,10 @@ from oddslab.tutor.kinds.models import (
     p_value,
     standard_error,
 )
-from oddslab.tutor.kinds.one_offs import (
-    coefficient_count,
-    count_without,
-    odds_in_each,
-    poisson_interval,
-)
 from oddslab.tutor.kinds.predictions import (
     added_risk,
     centred_intercept,
+    higher_odds,
     predicted_log_odds,
     predicted_odds,
     predicted_risk,
@@ -112,10 +107,8 @@ from oddslab.tutor.kinds.risks import (
     risk_ratio_after,
 )
 from oddslab.tutor.kinds.sparse import (
-    clustered_interval,
     firth_interval,
     firth_odds_ratio,
-    rows_dropped,
     standard_error_without_copies,
 )
 from oddslab.tutor.kinds.tables import risk_difference, risk_ratio, table_cells, table_odds_ratio

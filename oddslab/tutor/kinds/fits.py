@@ -1,6 +1,7 @@
 """A fitted model as plain numbers, which a search can read thousands of times."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from math import sqrt
 from typing import Any
@@ -61,6 +62,17 @@ class Fit:
     @property
     def aic(self) -> float:
         return 2 * (len(self.variables_of) - self.log_likelihood)
+
+    def as_model(self) -> Model:
+        """A model that gives these very rows."""
+        model = self._likelihood
+        if self.sign > 0:
+            return model
+        if model.trials or model.outcome not in model.data:
+            raise ValueError("Only a column with a row for each person can be coded the other way.")
+        other = model.data[model.outcome][model.events == 0].iloc[0]
+        options = replace(model.options, event=other)
+        return self.remember("model", replace(model, options=options).refit)
 
     @property
     def _likelihood(self) -> Model:

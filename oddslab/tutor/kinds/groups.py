@@ -10,7 +10,8 @@ from oddslab.stats.columns import complete_rows, find_level
 from oddslab.stats.outcomes import count_events
 from oddslab.tutor.working.steps import COMMON, FAR, PLAUSIBLE, RARE, Slip, Steps, Worked
 
-OTHER_OUTCOME = Slip("outcome-reversed", cost=COMMON, carried="outcome")
+# Often gives the same number as swapping the groups, which is the likelier slip.
+OTHER_OUTCOME = Slip("outcome-reversed", cost=COMMON + 0.01, carried="outcome")
 _TOTALS = Slip("cells-totals", (True, True), PLAUSIBLE, carried="totals")
 _ONE_TOTAL = [Slip("cells-one-total", rows, RARE) for rows in ((True, False), (False, True))]
 _TRANSPOSED = Slip("cells-transposed", cost=RARE, carried="transposed")

@@ -126,7 +126,8 @@ def interaction_statistic(model: Model) -> Numeric:
             "Subtract the larger model's `.deviance` from the smaller model's.",
         ],
         working=f"The deviance falls from {model.deviance + drop:.2f} to {model.deviance:.2f}: by "
-        f"{drop:#.3g} on {extra} degrees of freedom, so p = {chdtrc(extra, drop):.2g}.",
+        f"{drop:#.3g} on {extra} degree{'s' * (extra > 1)} of freedom, "
+        f"so p = {chdtrc(extra, drop):.2g}.",
     )
 
 
@@ -135,7 +136,8 @@ def interaction_sentence(
 ) -> Sentence:
     """The sentence that reports an odds ratio which holds only `where` it was worked out."""
     return sentence(
-        f"{{where}}, {group} had {{size}} times the {{measure}} of {outcome} of {reference}. "
+        f"{{where}}, {group} had {{size}} times the {{measure}} of {outcome}, compared with "
+        f"{reference}. "
         "The model's exponentiated product term is a {product}.",
         {
             "where": words({where: RIGHT, everywhere: "int-say-everywhere"}),

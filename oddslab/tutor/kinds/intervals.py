@@ -259,7 +259,11 @@ def table_interval(first: Group, second: Group) -> Numeric:
         ratio = ODDS_RATIO.rule(steps)(table)
         return work_limits(steps, log(ratio), _TABLE_ERROR(steps, **table))
 
-    return interval_question(method)
+    start = (
+        "From the four cells, find the log odds ratio, and its standard error: the square root of "
+        "1/a + 1/b + 1/c + 1/d."
+    )
+    return interval_question(method, hints=[start, *WALD_HINTS[1:]])
 
 
 def reversed_interval(low: float, high: float) -> Numeric:

@@ -1,6 +1,6 @@
 """Questions about a comparison under a fitted model, and about the model's tests."""
 
-from math import log
+from math import log, sqrt
 from typing import Literal
 
 from scipy.special import chdtrc, ndtr
@@ -8,7 +8,7 @@ from scipy.special import chdtrc, ndtr
 from oddslab.stats.model import Model
 from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.fits import fit_of
-from oddslab.tutor.kinds.intervals import interval_question
+from oddslab.tutor.kinds.intervals import interval_question, wald_limits
 from oddslab.tutor.kinds.ranges import LOG_RATIO, RATIO, SPREAD
 from oddslab.tutor.numeric import Numeric, Range
 from oddslab.tutor.p_values import PValue
@@ -115,7 +115,13 @@ def interval(pair: Comparison, ci: Literal["wald", "profile"] | None = None) -> 
         working = "The profile interval runs from {:#.3g} to {:#.3g}."
         hints = ["statsmodels gives only Wald limits.", 'Use `ol.odds_ratios` with `ci="profile"`.']
         return interval_question(method, working, hints)
-    return interval_question(method)
+    question = interval_question(method)
+    if not pair.model.cluster:
+        return question
+    # GEE gives cluster-robust limits too, but with no correction for the number of clusters.
+    clusters = pair.model.data[pair.model.cluster].nunique()
+    error = pair.standard_error * sqrt((clusters - 1) / clusters)
+    return question.but(also_right=[wald_limits(pair.log_odds_ratio, error)])
 
 
 def p_value(test: Comparison | float) -> PValue:
@@ -172,7 +178,7 @@ def likelihood_ratio_statistic(model: Model, against: str = "1") -> Numeric:
 
     return Numeric.from_method(
         method,
-        lambda x: f"The log-likelihood rises by {x / 2:#.4g}, and twice that is {x:#.4g}.",
+        lambda x: f"The log-likelihoods differ by {x / 2:#.4g}, and twice that is {x:#.4g}.",
         within=_STATISTIC,
         hints=[
             "An `smf.logit` result holds its log-likelihood in `.llf`, and that of the model "

@@ -1,8 +1,10 @@
 """Questions about one person under a fitted model: their log-odds, odds or risk."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache, partial
 from math import exp, log
+
+import numpy as np
 
 from oddslab.stats.model import Model
 from oddslab.tutor.kinds.chances import INVERSE_LOGIT, TO_PROBABILITY, from_log_odds
@@ -10,7 +12,9 @@ from oddslab.tutor.kinds.comparison import Comparison, levels_of
 from oddslab.tutor.kinds.fits import Fit, Person, fit_of
 from oddslab.tutor.kinds.groups import wrong_level
 from oddslab.tutor.kinds.ranges import DIFFERENCE, LOG_ODDS, ODDS, PROBABILITY
+from oddslab.tutor.kinds.wording import choice_from
 from oddslab.tutor.numeric import Numeric
+from oddslab.tutor.questions import RIGHT, Choice, Options
 from oddslab.tutor.working.formulas import Formula, logit
 from oddslab.tutor.working.steps import PLAUSIBLE, RARE, Slip, Steps
 
@@ -63,6 +67,25 @@ def predicted_log_odds(model: Model, person: Person) -> Numeric:
         lambda log_odds: f"The terms add up to {log_odds:#.3g}.",
         within=LOG_ODDS,
         hints=["Multiply each coefficient by this person's value.", "Add these to the intercept."],
+    )
+
+
+def higher_odds(model: Model, people: Mapping[str, Person]) -> Choice:
+    """Which of two described people has the higher odds. It takes two rows to tell."""
+    first, second = (predicted_log_odds(model, person) for person in people.values())
+
+    def options(one: float, other: float) -> Options:
+        higher = list(people)[other > one]
+        unknown = {"We can't tell without the intercept": "intercept-changes-or"}
+        return {**dict.fromkeys(people, "rows-not-weighed"), higher: RIGHT, **unknown}
+
+    (gap,) = np.subtract(first.right_answer(), second.right_answer())
+    return choice_from(
+        options,
+        first,
+        second,
+        working=f"The first one's log-odds minus the second one's come to {gap:#.3g}. "
+        "The intercept is in both, so it cancels.",
     )
 
 
@@ -151,7 +174,8 @@ def _others(fit: Fit, name: str, value: object) -> list[Slip]:
         "log" in row and name in row for row in fit.rows
     ):
         return []
-    slips = [Slip("log-wrong-unit", value * 10.0**power, RARE) for power in (2, 1, 3, -1, -2, -3)]
+    slips = [Slip("log-wrong-unit", value * 10.0**power, RARE) for power in (1, -1, -2, -3)]
+    slips += [Slip("log-wrong-unit", value * scale, PLAUSIBLE) for scale in (100, 1000)]
     slips.append(Slip("log-taken-twice", log(value), PLAUSIBLE))
     did = f"multiplied the slope by `{name}` itself, and not by its log"
     return [*slips, Slip("log-as-straight", exp(min(value, 700)), PLAUSIBLE, did)]
@@ -177,7 +201,7 @@ def _other_terms(fit: Fit, terms: dict[str, float]) -> Iterator[Slip]:
 @cache
 def _formula(scale: str, multiplied: tuple[bool, ...]) -> Formula:
     terms = [f"b{n}" + f" * x{n}" * has_value for n, has_value in enumerate(multiplied)]
-    total = " + ".join(terms)
+    total = " + ".join(terms) or "0"
     if scale == "log-odds":
         return Formula(total)
     if scale == "risk":

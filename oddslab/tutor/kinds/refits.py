@@ -62,6 +62,8 @@ def changes(model: Model, focus: str | None, rivals: Sequence[Model]) -> Iterato
     yield from _terms_rewritten(formula, focus)
     yield from other_methods(model)
     for rival in rivals:
+        if not set(rival.variables) & set(model.variables):
+            continue
         if rival.formula != model.formula:
             did = f"used the model `{rival.formula}`"
             lost = model.variables if len(rival.coefficients) < len(model.coefficients) else ()

@@ -94,14 +94,15 @@ def not_wald(rows: Mapping[str, tuple[float, float, float]]) -> Choice:
     """Which one of these odds ratios, each with its limits, has no Wald interval."""
     middles = {name: sqrt(low * high) for name, (_, low, high) in rows.items()}
     odd = max(rows, key=lambda name: abs(log(middles[name] / rows[name][0])))
+    estimate, low, high = rows[odd]
     return Choice(
         {name: RIGHT if name == odd else "wald-check-scale" for name in rows},
         hints=[
             "On a log axis, a Wald interval has its estimate exactly in the middle.",
-            "For each row, compare the square root of lower × upper with the odds ratio.",
+            "For each row, compare estimate / lower with upper / estimate.",
         ],
-        working=f"In that row the square root of lower × upper is {middles[odd]:.2f}, and not "
-        f"{rows[odd][0]:.2f}. In the others, the two agree apart from rounding.",
+        working=f"In that row estimate / lower is {estimate / low:.2f}, but upper / estimate is "
+        f"{high / estimate:.2f}. In the others, the two agree apart from rounding.",
     )
 
 

@@ -1,13 +1,7 @@
-"""Questions about fits that need care: empty cells, curves, dropped rows and clusters."""
+"""Questions about fits that need care: empty cells and repeated rows."""
 
-from math import sqrt
-
-import pandas as pd
-
-from oddslab.stats.model import Model
 from oddslab.tutor.kinds.comparison import Comparison
 from oddslab.tutor.kinds.groups import Group, read_table, table
-from oddslab.tutor.kinds.intervals import wald_limits
 from oddslab.tutor.kinds.models import interval
 from oddslab.tutor.kinds.ranges import SPREAD, TABLE_RATIO
 from oddslab.tutor.kinds.tables import ODDS_RATIO
@@ -80,26 +74,6 @@ def firth_interval(pair: Comparison) -> Numeric:
     )
 
 
-def rows_dropped(data: pd.DataFrame, model: Model) -> Numeric:
-    """How many rows of `data` the model left out."""
-    blanks = data[[model.outcome, *model.variables]].isna().sum()
-    return Numeric(
-        model.dropped,
-        {
-            "dropped-counts-blanks": blanks.sum(),
-            "dropped-one-column": blanks.max(),
-            "dropped-any-column": data.isna().any(axis=1).sum(),
-            "dropped-is-kept": model.n,
-        },
-        exact=True,
-        hints=[
-            "A fitted model's `.nobs` is the number of rows that it used.",
-            "Subtract that from the number of rows that you gave it, which `len` counts.",
-        ],
-        working=f"The model used {model.n:,} of {len(data):,} rows, and dropped {model.dropped:,}.",
-    )
-
-
 def standard_error_without_copies(printed: float, copies: int) -> Numeric:
     """From the standard error of a fit in which each person has `copies` identical rows."""
     return Numeric.from_method(
@@ -112,20 +86,5 @@ def standard_error_without_copies(printed: float, copies: int) -> Numeric:
         hints=[
             "The copies multiplied every cell of the table by the same number.",
             "The variance is a sum of 1 over each cell, and the standard error is its square root.",
-        ],
-    )
-
-
-def clustered_interval(pair: Comparison, *_: Group) -> Numeric:
-    """The robust limits from a fit with `cluster=`."""
-    clusters = pair.model.data[pair.model.cluster].nunique()
-    # GEE gives the same limits without the correction for the number of clusters.
-    uncorrected = pair.standard_error * sqrt((clusters - 1) / clusters)
-    return interval(pair).but(
-        also_right=[wald_limits(pair.log_odds_ratio, uncorrected)],
-        hints=[
-            'Fit the same formula, and give `.fit` both `cov_type="cluster"` and `cov_kwds`.',
-            "`groups` is the column that says which cluster each row belongs to.",
-            "Then exponentiate the predictor's row of `.conf_int()`, as usual.",
         ],
     )

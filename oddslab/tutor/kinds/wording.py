@@ -206,7 +206,7 @@ def _conclusions(low: float, high: float) -> Options:
         "The data show that the two groups have the same odds": (
             "ci-no-effect" if covers else "ci-excludes-one"
         ),
-        "The data leave it open which group has the higher odds": (
+        "The data don't show which group has the higher odds": (
             RIGHT if covers else "ci-excludes-one"
         ),
     }

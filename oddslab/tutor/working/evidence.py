@@ -6,7 +6,8 @@ random would have a set chance of matching one of them.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 
 from oddslab.tutor.tolerance import figures, last_place
 from oddslab.tutor.working.search import Attempt, Search
@@ -15,7 +16,7 @@ from oddslab.tutor.working.steps import TYPICAL
 # For each round of the search: the chance of a coincidence that may have been spent by its end.
 _TYPED_CHANCES = (0.017, 0.020, 0.023, 0.023)
 # A slip worked from printed output, or by other software, only lands near its exact value.
-_NEAR_TYPICAL, _NEAR_OTHER, _FURTHEST = 0.004, 0.0004, 0.004
+_NEAR_TYPICAL, _NEAR_OTHER, _FURTHEST = 0.002, 0.0004, 0.004
 # Limits made with 1.96 differ from ours in the fifth figure.
 _SAME_NUMBER, _SAME_NUMBERS = 1e-6, 1e-4
 # The chance that each further number of an answer agrees as well, when the first one does.
@@ -51,54 +52,67 @@ def could_be(answer: Sequence[float], numbers: Sequence[float], digits: int = 3)
 
 
 def _explain_calculated(search: Search, answer: list[float]) -> list[Attempt]:
-    crowd, nearest = 0.0, (1.0, [])  # type: float, tuple[float, list[Attempt]]
     grid = max(last_place(number, figures(number)) / abs(number) for number in answer if number)
-    for attempts in search.rounds():
+    first, least, nearest = answer[0], 1.0, []
+    for attempts in search.remember("crowded", _with_crowds):
         exact = []
-        for attempt in filter(_is_telling, attempts):
-            crowd += _density(attempt.result, search.right.result)
-            gap = _gap(answer, attempt.result)
-            if gap > _FURTHEST:
+        for attempt, crowd in attempts:
+            if abs(attempt.result[0] - first) > _FURTHEST * abs(first):
                 continue
-            chance = (
-                crowd * max(2 * gap, grid) / (_NEAR_OTHER, _NEAR_TYPICAL)[attempt.cost <= TYPICAL]
-            )
+            gap = _gap(answer, attempt.result)
+            allowed = _NEAR_TYPICAL if attempt.cost <= TYPICAL else _NEAR_OTHER
+            chance = crowd * max(2 * gap, grid) / allowed
             if is_same(answer, attempt.result) or (chance < 1 and could_be(answer, attempt.result)):
                 exact.append(attempt)
-            elif not attempt.credit:
-                if gap <= max(slip.slack for slip in attempt.slips) and len(attempt.slips) == 1:
+            elif not attempt.credit and gap <= _FURTHEST:
+                if len(attempt.slips) == 1 and gap <= attempt.slips[0].slack:
                     chance = min(chance, 0.9)
-                if chance < nearest[0]:
-                    nearest = chance, [attempt]
+                if chance < least:
+                    least, nearest = chance, [attempt]
         if exact:
             return exact
-    return nearest[1]
+    return nearest
+
+
+def _with_crowds(search: Search) -> Iterator[list[tuple[Attempt, float]]]:
+    """Each round's attempts, each with the summed density of it and of all that are simpler."""
+    crowd = 0.0
+    for attempts in search.rounds():
+        yield [
+            (attempt, crowd := crowd + _density(attempt.result, search.right.result))
+            for attempt in filter(_is_telling, attempts)
+        ]
 
 
 def _explain_typed(search: Search, answer: list[float], digits: int) -> list[Attempt]:
+    for attempts in search.remember(digits, partial(_admitted, digits)):
+        if found := [attempt for attempt in attempts if could_be(answer, attempt.result, digits)]:
+            return sorted(found, key=lambda attempt: not is_same(answer, attempt.result))
+    return []
+
+
+def _admitted(digits: int, search: Search) -> Iterator[list[Attempt]]:
+    """The attempts in each round that an answer of so many figures can be evidence for."""
     # Learners round far less often than a slip gives a round number, so those are counted apart.
     spent = {True: 0.0, False: 0.0}
-    admitted: set[tuple[str, ...]] = set()
+    cells: set[tuple[str, ...]] = set()
     for attempts, allowed in zip(search.rounds(), _TYPED_CHANCES, strict=True):
-        found = []
+        admitted = []
         for attempt in filter(_is_telling, attempts):
             numbers = attempt.result
-            is_round = max(map(figures, numbers)) <= digits
+            cell = tuple(f"{number:.{digits - 1}e}" for number in numbers)
+            is_round = _gap(list(map(float, cell)), numbers) < 1e-12
             if attempt.credit and not is_round:
                 continue
-            cell = tuple(f"{number:.{digits - 1}e}" for number in numbers)
-            if cell not in admitted:
+            if cell not in cells:
                 width = last_place(numbers[0], digits) / abs(numbers[0]) if numbers[0] else 0
                 chance = width * _density(numbers, search.right.result)
                 if spent[is_round] + chance > allowed:
                     continue
                 spent[is_round] += chance
-                admitted.add(cell)
-            if could_be(answer, numbers, digits):
-                found.append(attempt)
-        if found:
-            return sorted(found, key=lambda attempt: not is_same(answer, attempt.result))
-    return []
+                cells.add(cell)
+            admitted.append(attempt)
+        yield admitted
 
 
 def _is_telling(attempt: Attempt) -> bool:

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, tee
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,7 @@ class Search:
         self, method: Method, notebook: Notebook, earlier: Sequence[EarlierAnswer] = ()
     ) -> None:
         self._method, self._notebook, self._earlier = method, notebook, earlier
+        self._kept: dict[Hashable, Iterator[Any]] = {}
 
     def rounds(self) -> Iterator[list[Attempt]]:
         """The attempts, simplest first."""
@@ -68,6 +69,11 @@ class Search:
         yield self.unlikely
         yield self._pairs
         yield self._triples
+
+    def remember(self, what: Hashable, work: Callable[["Search"], Iterator[Any]]) -> Iterator[Any]:
+        """The items that `work` makes from this search, each worked out only once."""
+        self._kept[what], items = tee(self._kept.get(what) or work(self))
+        return items
 
     @cached_property
     def right(self) -> Attempt:

@@ -91,10 +91,15 @@ class EarlierAnswer(NamedTuple):
 
 
 class Notebook:
-    """What the other questions of a lesson or homework use, and so what a learner has to hand."""
+    """What the other questions of a lesson or homework use, and so what a learner has to hand.
 
-    def __init__(self, methods: Iterable[Method] = ()) -> None:
-        self._methods = list(methods)
+    `rerun` answers a named question by running the whole key again, with the steps' models.
+    """
+
+    def __init__(
+        self, methods: Iterable[Method] = (), rerun: Callable[[str, "Steps"], Any] | None = None
+    ) -> None:
+        self._methods, self.rerun = list(methods), rerun
 
     def used(self, kind: str) -> list[Any]:
         return list(self._used.get(kind, ()))
