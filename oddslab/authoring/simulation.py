@@ -25,12 +25,12 @@ def choose_mistakes(grader: Grader, student_id: str, count: int) -> dict[str, st
     answers = {name: question.right_answer() for name, question in questions.items()}
     chosen: dict[str, str] = {}
     for name in chance.sample(sorted(questions), len(questions)):
-        if len(chosen) < count and (common := questions[name].wrong_answers()[:_COMMON]):
-            mistake, wrong = chance.choice(common)
-            marked = judge_sheet(questions, answers | {name: wrong}).marked
+        if len(chosen) < count and (wrong := _wrong_answers(questions[name])):
+            mistake = chance.choice(list(wrong)[:_COMMON])
+            marked = judge_sheet(questions, answers | {name: wrong[mistake]}).marked
             named = {n: [m.id for m in each.verdict.mistakes] for n, each in marked.items()}
-            if all(named[n] == [id_] for n, id_ in (chosen | {name: mistake.id}).items()):
-                chosen[name], answers[name] = mistake.id, wrong
+            if all(named[n] == [id_] for n, id_ in (chosen | {name: mistake}).items()):
+                chosen[name], answers[name] = mistake, wrong[mistake]
     return chosen
 
 
@@ -49,10 +49,17 @@ def simulate(
         elif name in grader.solutions:
             code = without_fences(grader.solutions[name]).strip()
             if name in mistakes:
-                wrong = {m.id: answer for m, answer in reversed(questions[name].wrong_answers())}
-                code += _typed(name, wrong[mistakes[name]])
+                code += _typed(name, _wrong_answers(questions[name])[mistakes[name]])
             cell.source = f"{cell.source.strip()}\n{code}".strip()
     return notebook
+
+
+def _wrong_answers(question: Question) -> dict[str, object]:
+    """The first answer that each typical mistake leads to."""
+    wrong: dict[str, object] = {}
+    for mistake, answer in question.wrong_answers():
+        wrong.setdefault(mistake.id, answer)
+    return wrong
 
 
 def _typed(name: str, answer: object) -> str:

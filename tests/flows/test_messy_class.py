@@ -17,7 +17,7 @@ from oddslab.tutor.handout import ANSWER_MIME
 
 # No other question needs ALONE, and three need SHARED.
 ALONE, SHARED, WRITTEN, CHOICE = "risk_with_obesity", "arthritis_or", "leaflet", "more_misleading"
-NEED_SHARED = {"arthritis_sentence", "older_risk", "younger_risk"}
+NEED_SHARED = {"arthritis_sentence", "older_risk", "younger_risk", "other_clinic"}
 ESSAY = "Arthritis is commoner with obesity, but these data cannot show that one causes the other."
 RIGHT = f'{ALONE} = adults.query("obese == 1")["arthritis"].mean()'
 SLEEPER = "86399.25"
