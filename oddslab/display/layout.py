@@ -31,7 +31,15 @@ def line_up(frames: Sequence[pd.DataFrame], labels: Labels, units: Labels) -> La
             seen[heading, name, row["measure"]] += 1
             key = (name, row["measure"], seen[heading, name, row["measure"]])
             lines.setdefault(heading, {}).setdefault(key, [None] * len(frames))[index] = row
-    return {x: [(key[0], rows) for key, rows in named.items()] for x, named in lines.items()}
+    return {
+        heading: sorted(((key[0], rows) for key, rows in named.items()), key=_is_a_test)
+        for heading, named in lines.items()
+    }
+
+
+def _is_a_test(line: tuple[str, list[Row | None]]) -> bool:
+    """A variable's tests follow all its levels, even one that only a later model has."""
+    return any(row.get("row_kind") == "test" for row in filter(None, line[1]))
 
 
 def _long_references(frames: Sequence[pd.DataFrame]) -> set[str]:

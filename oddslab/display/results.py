@@ -1,6 +1,7 @@
 """Read whatever is to be displayed as frames of results."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from numbers import Real
 from typing import Any
 
@@ -9,7 +10,9 @@ import pandas as pd
 from oddslab.stats.adopt import as_model
 from oddslab.stats.estimates import Estimate
 from oddslab.stats.meaning import Meaning
+from oddslab.stats.model import Model
 from oddslab.stats.pooling import PooledEstimate
+from oddslab.stats.predictors import read_predictors, scalable
 from oddslab.stats.results import COUNTS, as_frame, meaning_columns
 from oddslab.stats.settings import Grid, known_names
 from oddslab.stats.stratified import Request, default_strata, stratified
@@ -83,11 +86,16 @@ def side_by_side(sources: Mapping[str, Any], request: Request) -> dict[str, pd.D
     for model in models:
         numeric = default_strata(model, request.at).items()
         strata = {x: values for x, values in numeric if x not in model.design.groups} | strata
-    # An option applies to the models that have its variable; one that none has is an error.
+    sloped = set().union(*(scalable(read_predictors(model.design)) for model in models))
+
+    def rows(model: Model) -> pd.DataFrame:
+        # An option applies to the models that can take it; one that none can take is an error.
+        own = request.without(known.difference(known_names(model)))
+        curved = sloped.difference(scalable(read_predictors(model.design)))
+        return stratified(model, replace(own, per=own.without(curved).per), strata)
+
     return {
-        name: as_results(each, None if models else request)
-        if is_result(each)
-        else stratified(each, request.without(known.difference(known_names(each))), strata)
+        name: as_results(each, None if models else request) if is_result(each) else rows(each)
         for name, each in sources.items()
     }
 

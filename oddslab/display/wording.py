@@ -74,7 +74,9 @@ def interval_or_p(row: Any) -> str:
 def p_value(p: float) -> str:
     if np.isnan(p):
         return ""
-    return "<0.001" if p < 0.001 else ">0.99" if p > 0.99 else f"{p:.{3 if p < 0.1 else 2}f}"
+    return (
+        "<0.001" if p < 0.001 else ">0.99" if p > 0.99 else f"{p:.{3 if round(p, 3) < 0.1 else 2}f}"
+    )
 
 
 def joined(words: Iterable[str]) -> str:

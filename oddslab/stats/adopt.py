@@ -150,11 +150,11 @@ def _errors(result: Any) -> Errors | None:
         kind = {"x2": "Pearson", "dev": "deviance"}.get(str(asked).lower(), "fixed")
         errors = Errors(kind, dispersion=result.scale)
     weighted = np.any(getattr(model, "var_weights", 1) != 1) and set(model.endog) == {0, 1}
-    if weighted and result.cov_type != "nonrobust":
+    if weighted and (errors or result.cov_type != "nonrobust"):
         raise ValueError(
-            "This model has var_weights and robust errors, as a survey or inverse-probability "
-            "analysis does, and those need other methods. If the weights count people, give them "
-            "as freq_weights."
+            "This model has var_weights with robust errors or a scale, as a survey or "
+            "inverse-probability analysis does, and those need other methods. If the weights "
+            "count people, give them as freq_weights."
         )
     return errors
 

@@ -112,11 +112,14 @@ class Design:
     def rows(self, profiles: Mapping[str, Any]) -> np.ndarray:
         """The design matrix for equally long lists of values, one list for each variable."""
         values = {name: self.read(name, profiles[name]) for name in self.values}
-        gaps = [name for name, column in values.items() if pd.isna(column.array).any()]
-        if gaps and not self.known(values).all():
-            raise ValueError(
-                f"{gaps[0]} is missing. Give it a value, such as {self.example(gaps[0])!r}."
-            )
+        for factor in self.factors:
+            if (lost := factor.unknown(values)).any():
+                for name in factor.variables:
+                    if values[name][lost].hasnans:
+                        raise ValueError(
+                            f"{name} is missing. Give it a value, such as {self.example(name)!r}."
+                        )
+                raise _undefined(factor, values, lost)
         return self.matrix(values, max(map(len, profiles.values()), default=1))
 
     def matrix(self, values: Values, count: int) -> np.ndarray:
@@ -158,14 +161,7 @@ class Design:
             result = self._codes(factor, result)
             undefined = result < 0
         if undefined.any():
-            where = " and ".join(
-                f"{name} is {columns.show(values[name][undefined].sort_values().iloc[0])}"
-                for name in factor.variables
-            )
-            raise ValueError(
-                f"{factor.code} has no finite value where {where}. "
-                "Leave out such values, or use another transformation."
-            )
+            raise _undefined(factor, values, undefined)
         return result
 
     def _codes(self, factor: Factor, result: Any) -> np.ndarray:
@@ -194,6 +190,17 @@ class Design:
                 matrix[:, start : start + subterm.num_columns] = block
                 start += subterm.num_columns
         return matrix
+
+
+def _undefined(factor: Factor, values: Values, rows: np.ndarray) -> ValueError:
+    where = " and ".join(
+        f"{name} is {columns.show(values[name][rows].sort_values().iloc[0])}"
+        for name in factor.variables
+    )
+    return ValueError(
+        f"{factor.code} has no finite value where {where}. "
+        "Leave out such values, or use another transformation."
+    )
 
 
 def build_design(

@@ -10,10 +10,12 @@ import pandas as pd
 
 from oddslab.stats.columns import is_blank, suggestion
 
+# These can make a value missing, as x.replace(99, np.nan) does.
+_RECODE = {"replace", "map", "where", "mask", "select"}
 # These say what becomes of a missing value. Anything else, such as NaN > 25, only hides it.
 _HANDLE_MISSING = {
     *("isna", "isnull", "notna", "notnull", "isnan", "isfinite"),
-    *("fillna", "nan_to_num", "combine_first", "replace", "fmax", "fmin"),
+    *("fillna", "nan_to_num", "combine_first", "replace", "map", "fmax", "fmin"),
     *("ffill", "bfill", "interpolate"),
 }
 _COMPARE = {"between", "eq", "ne", "lt", "le", "gt", "ge"}
@@ -24,6 +26,22 @@ def compares(tree: ast.AST) -> bool:
         isinstance(node, ast.Compare) or getattr(node, "attr", None) in _COMPARE
         for node in ast.walk(tree)
     )
+
+
+def recodes(tree: ast.AST) -> bool:
+    return any(getattr(node, "attr", None) in _RECODE for node in ast.walk(tree))
+
+
+def used_as_conditions(tree: ast.AST) -> set[str]:
+    """The columns that are only ever joined by & and |, or negated by ~."""
+    uses: dict[bool, set[str]] = {True: set(), False: set()}
+    for node in ast.walk(tree):
+        uses[_is_logical(node)].update(filter(None, map(column_name, ast.iter_child_nodes(node))))
+    return uses[True] - uses[False]
+
+
+def _is_logical(node: ast.AST) -> bool:
+    return isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Invert)
 
 
 def mentions_blank(tree: ast.AST) -> bool:
@@ -43,8 +61,11 @@ def unknown(node: ast.AST, gaps: Mapping[str, np.ndarray], run: Callable[[Any], 
         result = np.asarray(run(part))
         return np.where(pd.isna(result), False, result).astype(bool)
 
-    def chosen(test: ast.AST, yes: ast.AST, no: ast.AST) -> Any:
-        return within(test) | np.where(holds(test), within(yes), within(no))
+    def value(part: ast.AST | None) -> Any:
+        return part is None or getattr(part, "attr", None) == "nan" or within(part)
+
+    def chosen(test: ast.AST, yes: Any, no: Any) -> Any:
+        return within(test) | np.where(holds(test), yes, no)
 
     if name := column_name(node):
         return gaps.get(name, False)
@@ -63,17 +84,28 @@ def unknown(node: ast.AST, gaps: Mapping[str, np.ndarray], run: Callable[[Any], 
                 )
             return hidden | np.asarray(pd.isna(run(node)))
         case ast.Call(ast.Attribute(_, "where"), [test, yes, no]):
-            return chosen(test, yes, no)
-        case ast.Call(ast.Attribute(own, "where"), [test, other]):
-            return chosen(test, own, other)
-        case ast.Call(ast.Attribute(own, "mask"), [test, other]):
-            return chosen(test, other, own)
+            return chosen(test, value(yes), value(no))
+        case ast.Call(ast.Attribute(own, "where" | "mask" as method), [test, *rest], keywords):
+            kept, other = within(own), value(_argument(rest, keywords, "other"))
+            return chosen(test, kept, other) if method == "where" else chosen(test, other, kept)
+        case ast.Call(
+            ast.Attribute(_, "select"), [ast.List(tests), ast.List(choices), *rest], keywords
+        ):
+            found = value(_argument(rest, keywords, "default") or ast.Constant(0))
+            for test, choice in reversed(list(zip(tests, choices, strict=False))):
+                found = chosen(test, value(choice), found)
+            return found
         case ast.BinOp(left, ast.BitAnd() | ast.BitOr() as operator, right):
             # One side that is known can settle it: False for "and", and True for "or".
             decisive, sides = isinstance(operator, ast.BitOr), (left, right)
             first, second = (np.logical_not(within(x)) & (holds(x) == decisive) for x in sides)
             return (within(left) | within(right)) & ~(first | second)
     return reduce(np.logical_or, map(within, ast.iter_child_nodes(node)), False)
+
+
+def _argument(rest: list[ast.expr], keywords: list[ast.keyword], name: str) -> ast.expr | None:
+    """A call's last, optional argument, whether or not it is given by name."""
+    return next(iter(rest + [each.value for each in keywords if each.arg == name]), None)
 
 
 def refuse_added_conditions(tree: ast.AST, data: Mapping[str, pd.Series]) -> None:
@@ -84,8 +116,7 @@ def refuse_added_conditions(tree: ast.AST, data: Mapping[str, pd.Series]) -> Non
             return name in data and pd.api.types.infer_dtype(data[name].astype(object)) == "boolean"
         if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult):
             return is_condition(node.left) and is_condition(node.right)
-        logical = isinstance(getattr(node, "op", None), ast.BitAnd | ast.BitOr | ast.Invert)
-        return logical or isinstance(node, ast.Compare)
+        return _is_logical(node) or isinstance(node, ast.Compare)
 
     for node in ast.walk(tree):
         match node:

@@ -49,6 +49,7 @@ class Factor(patsy.EvalFactor):
             expressions.refuse_added_conditions(self.tree, self._source)
         self._compares = self.is_expression and expressions.compares(self.tree)
         self._reads_blanks = self.is_expression and expressions.mentions_blank(self.tree)
+        self.recodes = self.is_expression and expressions.recodes(self.tree)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Factor, (self.code, self._source, self.names)
@@ -61,10 +62,11 @@ class Factor(patsy.EvalFactor):
     def unknown(self, data: Any) -> np.ndarray:
         """The rows in which a missing value leaves this factor unknown.
 
-        An expression that fills or tests a missing value is known there.
+        An expression that fills or tests a missing value is known there, and one that makes a
+        value missing is not.
         """
         gaps = {name: columns.is_missing(data[name]) for name in self.variables}
-        anywhere = np.any(list(gaps.values()), axis=0)
+        anywhere = np.any(list(gaps.values()), axis=0) | self.recodes
         if not (self.is_expression and anywhere.any()):
             return anywhere
         values = {name: pd.Series(columns.as_predictor(data[name])) for name in self.variables}
@@ -119,6 +121,12 @@ class Factor(patsy.EvalFactor):
         known = ~self.unknown(self._source)
         return {x: pd.Series(columns.as_predictor(self._source[x][known])) for x in self.variables}
 
+    @cached_property
+    def _flags(self) -> set[str]:
+        """The columns of 0 and 1 that stand for conditions, as in ``I(smoker | drinker)``."""
+        names = expressions.used_as_conditions(self.tree).intersection(self.variables)
+        return {name for name in names if self._source[name].dropna().isin([0, 1]).all()}
+
     def _shows_blanks(self, column: pd.Series) -> bool:
         return self._reads_blanks and column.dtype.kind != "f"
 
@@ -126,12 +134,14 @@ class Factor(patsy.EvalFactor):
         """A column with its own type's order and precision, which decide what a test finds."""
         source = self._source[name]
         if column.dtype.kind == "f":
+            if name in self._flags:
+                return (column == 1).astype("boolean").mask(column.isna())
             narrow = self._compares and columns.narrow_type(source)
             return column.astype(narrow) if narrow else column
         plain = column.astype(object)
         if self._shows_blanks(column):
             return plain.where(plain.notna(), "")
-        if pd.api.types.infer_dtype(plain) == "boolean":
+        if pd.api.types.infer_dtype(getattr(column.dtype, "categories", plain)) == "boolean":
             return plain.astype("boolean" if plain.hasnans else bool)
         if source.dtype == "category":
             return plain.astype(source.dtype)

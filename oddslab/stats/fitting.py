@@ -45,7 +45,7 @@ def fit(
         each row stands for that many people who share its outcome.
     event : the outcome's level to model. It can be left out for 0/1, True/False and yes/no.
     counts : whether the outcome counts events. It is needed only with `trials`, when the outcome
-        is only ever 0 or 1 (or 1 or 2), and so could be a label.
+        has only two small values, such as 0 and 1, and so could be a label.
     reference : a reference level for any predictor, as ``{"arm": "Placebo"}``. The default is a
         Categorical's first level, or else the first in sorted order.
     method : "ml" for maximum likelihood, or "firth" for Firth's penalty on sparse data.
@@ -57,7 +57,7 @@ def fit(
     SeparationError, CollinearityError : kinds of ValueError, when no odds ratio exists. If only
         some don't, the model gives the others.
     """
-    errors = Errors("cluster") if cluster else None
+    errors = Errors("cluster") if cluster is not None else None
     options = Options(trials, event, counts, reference, method, strata, cluster, errors)
     return fit_with(formula, data, options)
 

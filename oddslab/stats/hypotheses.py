@@ -12,6 +12,7 @@ from oddslab.stats import columns
 from oddslab.stats.adopt import as_model
 from oddslab.stats.estimates import ChiSquareTest, Estimate, exponentiate
 from oddslab.stats.estimation import solve
+from oddslab.stats.fitting import refit
 from oddslab.stats.inference import choose_interval, infer, interval_of, require_estimates
 from oddslab.stats.meaning import Change, Meaning
 from oddslab.stats.model import Model
@@ -137,13 +138,14 @@ def trend_test(
     if variable not in model.reference or len(terms) > 1 or len(terms[0].factors) > 1:
         raise ValueError(
             f"A trend is tested over groups that are in no interaction, and {variable} is not such "
-            "a term. For a numeric variable, the p-value of its own odds ratio tests the trend."
+            "a term. For a numeric variable, the p-value of its own odds ratio tests the trend. "
+            "If an expression forms the groups, make them a column."
         )
     scores = trend_scores(model, variable, scores)
     name = f"{variable} score"
     data = model.data.assign(**{name: design.values[variable].map(scores).to_numpy(float)})
     others = [term.name() for term in design.info.terms if term.factors and term not in terms]
-    line = model.refit(" + ".join([f"Q({name!r})", *others]), data)
+    line = refit(model, " + ".join([f"Q({name!r})", *others]), data, design.factors)
     weights = np.array([[each == {name} for each in line.term_variables.values()]], dtype=float)
     held = [each for each in model.variables if each != variable]
     meaning = Meaning("ratio", [Change(name, per=1.0)], held=held)
@@ -177,7 +179,12 @@ def trend_scores(model: Model, name: str, given: Mapping[Any, float] | None) -> 
         return {level: float(level) for level in levels}
     if given is None and _in_a_chosen_order(column, levels):
         return {level: float(place) for place, level in enumerate(levels, 1)}
-    given = given if isinstance(given, Mapping) else {}
+    problem = (
+        f"The order of {name} is not clear. Make it an ordered Categorical, or give each level"
+        if given is None
+        else f"Name each level of {name} with"
+    )
+    given = dict(given) if isinstance(given, Mapping | pd.Series) else {}
     names = {
         level: [x for x in (level, columns.show(level), str(level)) if x in given]
         for level in levels
@@ -185,8 +192,8 @@ def trend_scores(model: Model, name: str, given: Mapping[Any, float] | None) -> 
     if not all(names.values()):
         example = {columns.show(level): place for place, level in enumerate(levels, 1)}
         raise ValueError(
-            f"The order of {name} is not clear. Make it an ordered Categorical, or give each level "
-            f"its score, as in scores={example}."
+            f"{problem} its score, as in scores={example}. In report_table, that is "
+            f"trend={ {name: example} }."
         )
     return {level: float(given[found[0]]) for level, found in names.items()}
 

@@ -137,7 +137,12 @@ def comparisons(
         measure = f"ratio of {'ratios of ' * (depth - 1)}odds ratios" if depth else "odds ratio"
         for steps in product(*(each.steps for each in moved)):
             meaning = Meaning("ratio", [step.change for step in steps], where, held)
-            yield Row(meaning, measure, difference(model, start, [(x.start, x.end) for x in steps]))
+            weights = difference(model, start, [(x.start, x.end) for x in steps])
+            if weights.any():
+                yield Row(meaning, measure, weights)
+            else:  # as for x where z = 0, in "z + x:z"
+                note = f"The formula assumes no effect of {meaning.variable} ({meaning.label()})."
+                yield Row(meaning, measure, note=note)
 
 
 def _compared(

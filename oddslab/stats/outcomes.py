@@ -85,16 +85,17 @@ def _holds_answers(outcome: pd.Series) -> bool:
 
 
 def _refuse_label_or_count(name: str, values: np.ndarray, trials: str, totals: np.ndarray) -> None:
-    """Codes of 0 and 1, or of 1 and 2, may label a table's cells or may count a rare event."""
-    low, high = values.min(), values.max()
-    # A table needs more than two cells, and a row of one person reads the same either way.
-    if ((low, high) == (0, 1) and totals[values == 1].max() > 1) or (
-        (low, high) == (1, 2) and len(values) > 2
-    ):
+    """Two one-digit codes, perhaps with a 9 for "unknown", may label a table's cells or may count
+    a rare event."""
+    codes = np.unique(values).tolist()
+    # A row of one person reads the same either way, and a table repeats its codes.
+    ambiguous = totals[values == 1].max() > 1 if codes == [0, 1] else len(values) > len(codes)
+    if ambiguous and len(codes) > 1 and codes[1] < 10 and codes[2:] in ([], [9], [99]):
+        listed = " or ".join(f"{code:g}" for code in codes)
         raise ValueError(
-            f"{name} is only ever {low:g} or {high:g}, so it could be a label or a count. If "
-            f"{trials} counts the people who have that outcome, add event=1 (or whichever code is "
-            f"the event). If {name} counts the events among them, add counts=True."
+            f"{name} is only ever {listed}, so it could be a label or a count. If {trials} counts "
+            f"the people who have that outcome, add event={codes[0] or codes[1]:g} (or whichever "
+            f"code is the event). If {name} counts the events among them, add counts=True."
         )
 
 

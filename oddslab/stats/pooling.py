@@ -98,6 +98,8 @@ def mantel_haenszel(
     The result also has each stratum's estimate in `strata`, and their test of `homogeneity`.
     """
     strata = [strata] if isinstance(strata, str) else list(strata)
+    if not strata:
+        raise ValueError("strata= names no column to pool over. For one table, use two_by_two.")
     cells, values, groups, source = count_cells(
         data, exposure, exposed, unexposed, outcome, trials, event, counts, strata
     )

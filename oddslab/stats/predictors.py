@@ -61,16 +61,20 @@ def read_predictors(design: Design, per: Mapping[str, float] | None = None) -> l
         raise TypeError(f"Name the variable too, as in per={{'age': {per!r}}}.")
     order = list(design.values)
     predictors = [_read(design, factors, per or {}) for factors in _linked(design)]
-    scalable = [x.name for x in predictors if x.steps and not x.has_reference]
     for name, size in (per or {}).items():
-        if name in design.values and name not in scalable:
+        if name in design.values and name not in scalable(predictors):
             raise ValueError(
                 f"per= cannot apply to {name}, which has no single odds ratio for {size} units. "
                 "Compare its values with reference= and at=, or with contrast()."
             )
-        require_variable(name, scalable)
+        require_variable(name, scalable(predictors))
     # patsy puts groups before numbers.
     return sorted(predictors, key=lambda each: order.index(each.variables[0]))
+
+
+def scalable(predictors: Sequence[Predictor]) -> list[str]:
+    """The names of those with one slope, whose step `per` can set."""
+    return [x.name for x in predictors if x.steps and not x.has_reference]
 
 
 def term_predictors(term: Any, predictors: Sequence[Predictor]) -> tuple[Predictor, ...]:

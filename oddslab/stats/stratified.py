@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from oddslab.stats.columns import require_variable, show
 from oddslab.stats.existence import is_matched_on
 from oddslab.stats.hypotheses import highest_terms, overall_test, trend_scores, trend_test
-from oddslab.stats.meaning import Change, Meaning
+from oddslab.stats.meaning import Change, Meaning, describe
 from oddslab.stats.model import Model
 from oddslab.stats.odds_ratios import Row, comparisons, estimate_rows, modifiers
 from oddslab.stats.predictors import Predictor, read_predictors
@@ -41,6 +42,8 @@ class Request:
         for option in ("variables", "trend"):
             if isinstance(name := getattr(self, option), str):
                 object.__setattr__(self, option, [name])
+            elif name is not None and not is_list_like(name):
+                raise TypeError(f"{option}= takes the names of variables, but got {name!r}.")
 
     def without(self, names: set[str]) -> "Request":
         """The request for a model that lacks these variables."""
@@ -86,8 +89,9 @@ def stratified(model: Model, request: Request, strata: Grid | None = None) -> pd
         rows += _own_rows(model, predictors, each, at)
         if request.overall and (each,) in terms and len(each.steps) != 1:
             rows.append(_test_row(model, predictors, (each,), "overall p"))
-        if each.name in (request.trend or []):
-            rows.append(_trend_row(model, each.name, request))
+        for name in request.trend or []:
+            if name in (each.name, *each.variables):
+                rows.append(_trend_row(model, each, name, request))
         for term in terms:
             if len(term) > 1 and [x for x in shown if x in term][-1:] == [each]:
                 rows.append(_test_row(model, predictors, term, "p for interaction"))
@@ -125,7 +129,8 @@ def _own_rows(model: Model, predictors: list[Predictor], each: Predictor, at: Gr
 
 
 def _in_groups(model: Model, values: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if name in model.design.groups}
+    groups = model.design.groups
+    return {k: x for k, x in values.items() if k in groups and x in groups[k].categories.tolist()}
 
 
 def _is_counted(model: Model, change: Change) -> bool:
@@ -141,12 +146,17 @@ def _test_row(
     return Row(meaning, measure, p_value=test.p_value, note=note)
 
 
-def _trend_row(model: Model, name: str, request: Request) -> Row:
+def _trend_row(model: Model, each: Predictor, name: str, request: Request) -> Row:
     given = request.trend[name] if isinstance(request.trend, Mapping) else None
     trend = trend_test(model, name, given, ci=request.ci)
-    scores = list(trend_scores(model, name, given).values())
-    ranks = scores == list(range(1, len(scores) + 1))
-    scored = "1, 2, 3 and so on" if ranks else ", ".join(map(show, scores))
+    scores = trend_scores(model, name, given)
+    levels = [each.steps[0].change.reference, *(step.change.level for step in each.steps)]
+    scored = describe({show(level): scores[level] for level in levels})
+    # The reference comes first in the table, though it may be in the middle of the order.
+    if [scores[level] for level in levels] == list(range(1, len(levels) + 1)):
+        scored = "1, 2, 3 and so on"
+    elif all(scores[level] == level for level in levels):
+        scored = "by their values"
     test = "likelihood-ratio" if "profile" in trend.interval else "Wald"
     note = f"{test} test, with the groups scored {scored}"
     return Row(Meaning("test", [Change(name)]), "p for trend", p_value=trend.p_value, note=note)

@@ -336,3 +336,46 @@ def test_each_reason_for_a_blank_is_given_once():
         "No row has travel_class = Crew and age_group = Child. "
         "All of the 24 with travel_class = 2nd and age_group = Child had the event."
     )
+
+
+@pytest.mark.parametrize("ci", ["wald", "profile"])
+def test_an_effect_that_the_formula_leaves_out_is_not_shown_as_an_estimate(births, r_paper, ci):
+    data = births.assign(smoke=1 * (births["smoker"] == "Yes"))
+    model = ol.fit("low_birth_weight ~ smoke + smoke:mother_age", data)
+    table = ol.report_table(model, variables="mother_age", ci=ci)
+    assert table.rows[1] == ["smoke = 0", "29 / 115", "not estimable", ""]
+    assert "assumes no effect of mother_age (per 1 unit, at smoke = 0)" in " ".join(table.notes)
+    assert table.to_frame()["estimate"][1] == pytest.approx(r_paper["strata"]["only_together"][0])
+
+
+def test_no_one_is_counted_between_two_groups(adults):
+    model = ol.fit("diabetes ~ sex * obese", adults)
+    counted, between = ol.report_table(model, at={"obese": 0.5}, variables="sex").rows[1:3]
+    assert (counted[0], between[:2]) == ("all", ["obese = 0.5", ""])
+
+
+def test_a_trends_note_gives_each_level_its_own_score(birth_model):
+    table = ol.report_table(birth_model, trend="race", reference={"race": "Black"})
+    assert "scored Black = 2, White = 1, Other = 3." in " ".join(table.notes)
+
+
+def test_a_trend_that_cannot_be_given_is_not_passed_over(births):
+    model = ol.fit("low_birth_weight ~ C(mother_age // 15)", births)
+    with pytest.raises(ValueError, match="make them a column"):
+        ol.report_table(model, trend="mother_age")
+    with pytest.raises(TypeError, match="trend= takes the names"):
+        ol.report_table(model, trend=True)
+
+
+def test_a_step_applies_to_the_models_that_have_a_slope(birth_model):
+    models = [birth_model, birth_model.refit("ns(mother_weight_lb, 3)")]
+    table = ol.report_table(models, {"mother_weight_lb": 10}, variables="mother_weight_lb")
+    assert table.rows[1] == ["per 10 units", "59 / 189", "0.88 (0.77 to 0.99)", ""]
+    with pytest.raises(ValueError, match="per= cannot apply"):
+        ol.report_table(models[1:], {"mother_weight_lb": 10})
+
+
+def test_a_test_follows_the_levels_of_every_model(birth_model, births):
+    models = [birth_model, ol.fit("low_birth_weight ~ race", births, reference={"race": "Other"})]
+    rows = ol.report_table(models, variables="race", overall=True).rows
+    assert rows[-1][0] == "overall p"

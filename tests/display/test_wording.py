@@ -59,8 +59,8 @@ def test_any_cell_has_even_decimals_and_three_different_numbers(log_ratio, reach
 
 
 def test_p_values_are_never_zero_or_one():
-    written = [p_value(p) for p in (1e-30, 0.0496, 0.234, 1, np.nan)]
-    assert written == ["<0.001", "0.050", "0.23", ">0.99", ""]
+    written = [p_value(p) for p in (1e-30, 0.0496, 0.0998, 0.234, 1, np.nan)]
+    assert written == ["<0.001", "0.050", "0.10", "0.23", ">0.99", ""]
 
 
 def test_a_label_never_hides_that_the_event_is_no():

@@ -68,12 +68,14 @@ overall <- list(
   curve_interaction = dropped(curved, "smoke:ns(weight, 3)"),
   curve_p = c(wald(curved, "^ns")[3], wald(logistic(low ~ I(1 - smoke) * ns(weight, 3), births), "^ns")[3]))
 
+only_together <- logistic(low ~ smoke + smoke:age, births)
 trend_of <- function(scores) {
   line <- logistic(low ~ score + smoke, transform(births, score = scores))
   c(ratio(line, "score"), coef(summary(line))["score", 4], dropped(line, "score")[3])
 }
 band <- cut(births$age, c(0, 19, 24, 29, Inf), labels = FALSE)
-trend <- list(ranks = trend_of(band), scores = trend_of(c(17, 22, 27, 33)[band]), visits = trend_of(births$visits))
+trend <- list(ranks = trend_of(band), scores = trend_of(c(17, 22, 27, 33)[band]), visits = trend_of(births$visits),
+              with_gaps = ratio(logistic(low ~ band + ns(weight, 3) + ifelse(weight > 150, NA, smoke), births), "band"))
 
 by_age <- logistic(low ~ smoke * age + race, births); by_race <- logistic(low ~ smoke * race + age, births)
 crude_by_race <- logistic(low ~ smoke * race, births)
@@ -83,7 +85,7 @@ strata <- list(
   by_age = lapply(c(19, 23, 26), function(age) smoking(by_age, age = age, race = "White")),
   by_race = lapply(levels(births$race), function(race) smoking(by_race, race = race, age = 20)),
   crude_by_race = lapply(levels(births$race), function(race) smoking(crude_by_race, race = race)),
-  interaction = dropped(by_race, "smoke:race")[3],
+  only_together = ratio(only_together, "smoke:age"), interaction = dropped(by_race, "smoke:race")[3],
   curve = lapply(c(100, 150, 200), function(weight) between(curved, list(weight = weight, smoke = 1), list(weight = 120, smoke = 1))))
 
 pooled <- function(exposed, outcome, stratum) {
@@ -115,7 +117,12 @@ expressions <- list(
   filled_then_cut = with_gaps(y ~ smoker + I(!is.na(x) & x > 0.5)),
   cut = with_gaps(y ~ smoker + I(x > 0.5)), either = with_gaps(y ~ smoker + I(x > 0.5 | arm == "u")),
   chosen = with_gaps(y ~ smoker + ifelse(arm == "u", 0, x)), unknown_level = with_gaps(y ~ smoker + addNA(group)),
-  group = with_gaps(y ~ smoker + group))
+  group = with_gaps(y ~ smoker + group),
+  recoded = with_gaps(y ~ smoker + ifelse(total == 9, NA, total)),
+  recoded_then_cut = with_gaps(y ~ smoker + I(ifelse(total == 9, NA, total) > 4)),
+  mapped = with_gaps(y ~ smoker + I(c(a = 1, b = 2)[group] > 1)),
+  selected = with_gaps(y ~ smoker + ifelse(arm == "u", "none", ifelse(x > 0.5, "high", "low"))),
+  flags = with_gaps(y ~ smoker + I(steep | total > 4)))
 
 save_json(list(made_with = R.version.string, sparse = sparse, matched = matched, overall = overall, trend = trend,
                strata = strata, homogeneity = homogeneity, robust = robust, expressions = expressions), "paper.json")

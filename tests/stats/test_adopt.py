@@ -211,6 +211,10 @@ def refitted(result):
             "survey",
         ),
         (
+            lambda d: glm("I(1 * (ill > 20)) ~ arm", d, {"scale": "X2"}, var_weights=d.town),
+            "survey",
+        ),
+        (
             lambda d: glm("ill + well ~ arm", d, {"cov_type": "HAC", "cov_kwds": {"maxlags": 1}}),
             "Cannot check",
         ),

@@ -84,6 +84,15 @@ def test_ordered_categories_keep_their_order(table, test, reference):
         ("C(group.fillna('unknown'))", "unknown_level"),
         ("group.replace('', 'unknown')", "unknown_level"),
         ("group", "group"),
+        ("group.astype(object).fillna('unknown')", "unknown_level"),
+        ("total.replace(9, np.nan)", "recoded"),
+        ("center(np.where(total == 9, np.nan, total))", "recoded"),
+        ("I(total.replace(9, np.nan) > 4)", "recoded_then_cut"),
+        ("I(total.where(total < 9) > 4)", "recoded_then_cut"),
+        ("I(total.mask(total == 9, other=np.nan) > 4)", "recoded_then_cut"),
+        ("I(group.map({'a': 1, 'b': 2}) > 1)", "mapped"),
+        ("np.select([arm == 'u', x > 0.5], ['none', 'high'], 'low')", "selected"),
+        ("I(steep | (total > 4))", "flags"),
     ],
 )
 @pytest.mark.parametrize("blank", [None, " "])
@@ -103,6 +112,19 @@ def test_a_filled_variable_and_its_indicator_each_have_an_odds_ratio(awkward):
     )
     assert "Holding x.fillna(0) constant" in ol.interpret(model, 1)
     assert ol.likelihood_ratio_test(model.refit("x.isna()"), model).n == 239
+
+
+def test_a_value_that_the_formula_makes_missing_has_no_odds_ratio(awkward):
+    model = ol.fit("y ~ I(total.replace(9, np.nan) > 4)", awkward)
+    with pytest.raises(ValueError, match="no finite value where total is 9"):
+        ol.contrast(model, {"total": 9}, {"total": 5})
+
+
+@pytest.mark.parametrize("dtype", ["boolean", "bool[pyarrow]", "object", "Int64", "float"])
+def test_one_side_of_an_or_can_settle_a_missing_condition(awkward, r_paper, numbers, dtype):
+    awkward["high"] = (awkward["x"].astype("Float64") > 0.5).astype(dtype)
+    model = ol.fit("y ~ I(high | (arm == 'u')) + smoker", awkward)
+    assert [model.n, *numbers(ol.odds_ratios(model))] == approx(r_paper["expressions"]["either"])
 
 
 def test_a_nullable_boolean_can_be_filled(awkward):

@@ -28,14 +28,20 @@ def cells():
 
 
 @pytest.mark.parametrize("route", ROUTES.values(), ids=ROUTES)
-@pytest.mark.parametrize("codes", [[1, 0], [1, 2]])
+@pytest.mark.parametrize("codes", [[1, 0], [1, 2], [2, 0], [1, 5]])
 def test_a_label_or_a_count_must_be_declared(cells, route, codes):
     cells["case"] = codes * 2
-    with pytest.raises(ValueError, match=r"a label or a count.*event=1.*counts=True"):
+    with pytest.raises(ValueError, match=rf"a label or a count.*event={codes[0]}.*counts=True"):
         route(cells)
-    assert route(cells, event=1) == approx((30 * 86) / (44 * 29))
+    assert route(cells, event=codes[0]) == approx((30 * 86) / (44 * 29))
     events = sum(codes)
     assert route(cells, counts=True) == approx((115 - events) / (74 - events))
+
+
+def test_a_code_for_unknown_does_not_make_a_label_a_count(cells):
+    unknown = pd.DataFrame({"exposed": [0, 1], "case": 9, "count": [12, 10]})
+    with pytest.raises(ValueError, match="only ever 0 or 1 or 9"):
+        ROUTES["fit"](pd.concat([cells, unknown]))
 
 
 def test_a_refit_remembers_that_the_outcome_counts():

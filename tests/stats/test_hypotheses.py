@@ -57,6 +57,20 @@ def test_a_trend_follows_the_levels_order_and_not_the_reference(
         assert [*numbers(wald), wald.p_value, profile.p_value] == approx(r_paper["trend"][name])
 
 
+def test_scores_can_be_a_series_but_must_name_their_levels(banded, r_paper, numbers):
+    model, scores = ol.fit("low ~ band + smoke", banded), pd.Series([17, 22, 27, 33], BANDS)
+    trend = ol.trend_test(model, "band", scores[::-1])
+    assert numbers(trend) == approx(r_paper["trend"]["scores"][:3])
+    with pytest.raises(ValueError, match=r"Name each level.*trend=\{'band': \{'under 20': 1"):
+        ol.report_table(model, trend={"band": list(scores)})
+
+
+def test_a_trend_keeps_the_models_knots(banded, r_paper, numbers):
+    banded["smoke"] = banded["smoke"].mask(banded["weight"] > 150)
+    trend = ol.trend_test(ol.fit("low ~ band + ns(weight, 3) + smoke", banded), "band")
+    assert numbers(trend) == approx(r_paper["trend"]["with_gaps"])
+
+
 def test_numbers_are_their_own_scores(births, r_paper, numbers):
     trend = ol.trend_test(ol.fit("low ~ C(visits) + smoke", births), "visits")
     assert [*numbers(trend), trend.p_value] == approx(r_paper["trend"]["visits"][:4])

@@ -41,7 +41,7 @@ def test_the_table_equals_the_model(a, b, c, d, ci, level):
 def test_grouped_equals_expanded(data, ci, method):
     people = data.loc[data.index.repeat(data["total"])]
     people = people.assign(events=people.groupby(level=0).cumcount() < people["events"])
-    grouped = ol.fit("events ~ group * dose", data, trials="total", method=method)
+    grouped = ol.fit("events ~ group * dose", data, trials="total", counts=True, method=method)
     expanded = ol.fit("events ~ group * dose", people, method=method)
     assert compare(grouped, ci) == approx(compare(expanded, ci), rel=1e-5)
     risks = [ol.standardize(x, "group", "a", "b")[LIMITS].to_numpy() for x in (grouped, expanded)]
@@ -50,7 +50,7 @@ def test_grouped_equals_expanded(data, ci, method):
 
 @given(grouped_data(), intervals)
 def test_reversing_a_contrast_inverts_it(data, ci):
-    model = ol.fit("events ~ group * log(dose)", data, trials="total")
+    model = ol.fit("events ~ group * log(dose)", data, trials="total", counts=True)
     estimate, low, high, p_value = compare(model, ci)
     back = ol.contrast(model, {"group": "c", "dose": 2}, {"group": "b", "dose": 5}, ci=ci)
     expected = [1 / estimate, 1 / high, 1 / low, p_value]
@@ -69,7 +69,7 @@ def test_reference_and_units_never_change_a_contrast(data, ci, reference, power,
     def convert(dose):
         return (dose + origin) * 10.0**power
 
-    formula, options = "events ~ group * dose", {"trials": "total", **options}
+    formula, options = "events ~ group * dose", {"trials": "total", "counts": True, **options}
     plain = ol.fit(formula, data, **options)
     changed = data.assign(dose=convert(data["dose"]))
     other = ol.fit(formula, changed, reference={"group": reference}, **options)

@@ -52,10 +52,19 @@ def values_of(model: Model, name: str, at: Profile, count: int = 120) -> list[An
 def held_values(model: Model, at: Profile, moving: Collection[Any]) -> dict[str, Any]:
     """A value for every variable that isn't moving: from `at`, or its reference or median."""
     given = read_profile(model, {name: x for name, x in at.items() if name not in moving})
-    usual = {
-        name: model.reference.get(name, model.design.example(name)) for name in model.variables
-    }
+    usual = {name: _usual_value(model, name) for name in model.variables}
     return {name: x for name, x in (usual | given).items() if name not in moving}
+
+
+def _usual_value(model: Model, name: str) -> Any:
+    """The reference or median, unless that is a group with no estimate: then the next group."""
+    value = model.reference.get(name, model.design.example(name))
+    if model.solution.is_complete or model.strata or not is_grouped(model, name):
+        return value
+    groups = [value, *values_of(model, name, {})]
+    return next(
+        (x for x in groups if model.solution.used[rows_with(model, {name: x})].any()), value
+    )
 
 
 def rows_with(model: Model, values: Mapping[str, Any]) -> np.ndarray:

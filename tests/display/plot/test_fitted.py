@@ -92,3 +92,17 @@ def test_a_group_with_no_estimate_has_no_curve(births):
     drawn = [np.isfinite(line.get_ydata()).all() for line in ol.plot.curves(model).lines]
     assert drawn == [True] * 5 + [False]
     assert len(ol.plot.linearity(model).lines[0].get_xdata())
+
+
+def test_a_reference_with_no_estimate_is_not_where_a_plot_is_held(births):
+    visits = births["first_trimester_visits"]
+    formula = "low_birth_weight ~ mother_age + mother_weight_lb + C(first_trimester_visits)"
+    model = ol.fit(formula, births, reference={"first_trimester_visits": 6})
+    theirs = smf.logit(formula, births[visits < 6]).fit(disp=0)
+    age, risk = (
+        ol.plot.curves(model, "mother_age", at={"mother_weight_lb": 120}).lines[0].get_data()
+    )
+    people = pd.DataFrame({"mother_age": age, "mother_weight_lb": 120, visits.name: 0})
+    assert np.asarray(risk) == pytest.approx(theirs.predict(people).to_numpy())
+    for ax in (ol.plot.contours(model), ol.plot.linearity(model, "mother_age")):
+        assert "first_trimester_visits = 0" in " ".join(ax.texts[-1].get_text().split())
