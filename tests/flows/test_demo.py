@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 
 import nbformat
 import pytest
@@ -10,10 +11,10 @@ from typer.testing import CliRunner
 from oddslab.cli import app
 from oddslab.tutor.mistakes import catalogue
 
-# The written answer's share of its points. Anyone else's is full.
-THIN = {"Capybara", "Heron", "Jackal"}
+# The marks that are lost on the written answer, and for lateness.
+LOST = {"Capybara": 3, "Dormouse": 1, "Echidna": 1 + 1.5, "Ferret": 1}
 UNFINISHED = {
-    **dict.fromkeys(["Koala", "Lemur", "Marmot"], "needs_marking"),
+    **dict.fromkeys(["Gecko", "Heron", "Jackal", "Koala", "Lemur", "Marmot"], "needs_marking"),
     "Narwhal": "not_graded",
     "Ocelot": "missing",
 }
@@ -34,6 +35,7 @@ def rows(path):
 
 def test_each_student_loses_the_points_for_their_mistakes_and_is_told_which(demo):
     planted = json.loads((demo / "planted_mistakes.json").read_bytes())
+    planted["Badger, Demo"] = {"arthritis_or": "or-inverted"}  # This one is in their code.
     assert len({mistake for own in planted.values() for mistake in own.values()}) >= 8
     cells = nbformat.read(demo / "release/hw1/hw1.ipynb", 4).cells
     tags = [c.metadata.nbgrader for c in cells if c.metadata.get("nbgrader", {}).get("grade")]
@@ -49,9 +51,10 @@ def test_each_student_loses_the_points_for_their_mistakes_and_is_told_which(demo
             continue
         mistakes = planted[row["name"]]
         automatic = sum(n for name, n in points.items() if name not in mistakes)
+        automatic -= surname == "Jackal"  # The answer that is in doubt.
         automatic += 2 * 5 / 6 * ("arthritis_sentence" in mistakes)  # Five of its six slots.
         assert float(row["auto_score"]) == pytest.approx(automatic, abs=0.005)
-        total = automatic + written * (surname not in THIN)
+        total = automatic + written - LOST.get(surname, 0)
         assert row["score"] == ("" if surname in UNFINISHED else f"{round(total, 2):g}")
         with Gradebook(f"sqlite:///{demo / 'gradebook.db'}") as book:
             score = book.find_submission("hw1", row["student_id"]).code_score
@@ -62,6 +65,18 @@ def test_each_student_loses_the_points_for_their_mistakes_and_is_told_which(demo
         assert text.count("It looks as if you") == len(mistakes)
         for mistake in mistakes.values():
             assert catalogue()[mistake].did.replace("*", "").replace("`", "") in text
+
+
+def test_it_shows_a_carried_slip_an_extension_a_doubt_a_copied_pair_and_answers_to_mark(demo):
+    def page(name):
+        return BeautifulSoup((demo / "results/hw1" / name).read_bytes(), "html.parser")
+
+    report = page("report.html")
+    assert "follows correctly" in report.find(id="work-48002").text
+    assert "extension of 3 days" in report.find(id="work-48004").text
+    assert "may have worked on their computer" in report.find(id="work-48010").text
+    assert "5 answers to question 11" in report.text
+    assert set(re.findall(r"(\w+), Demo", page("copying.html").text)) == {"Koala", "Lemur"}
 
 
 def test_the_file_for_canvas_has_only_the_final_marks(demo):

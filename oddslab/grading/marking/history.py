@@ -126,7 +126,7 @@ def _path(course: Course, homework: str) -> Path:
 def _replaces(new: GivenMark, old: GivenMark) -> bool:
     if new.marker.casefold() == old.marker.casefold():
         return new.at > old.at
-    return (old.marker, old.at) in new.replaces
+    return any(marker == old.marker and at >= old.at for marker, at in new.replaces)
 
 
 def _fits(mark: GivenMark, points: float) -> bool:

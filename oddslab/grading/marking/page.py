@@ -8,7 +8,7 @@ import msgspec
 from markupsafe import Markup
 
 from oddslab.grading.judging.grader import Grader
-from oddslab.grading.marking.saved import FORMAT, VERSION, course_id
+from oddslab.grading.marking.saved import heading
 from oddslab.grading.marking.shares import deal, shuffled
 from oddslab.grading.reports.render import TEMPLATES, count, markdown
 from oddslab.grading.reports.results import QuestionResult
@@ -22,7 +22,7 @@ def marking_pages(
     """A page for the class and one for each share, by name, with what each is for."""
     if not (tally.graded and any(item.by_hand for item in tally.items.values())):
         return {}
-    writer = _PageWriter(course_id(grader.course), tally, read_work, grader.solutions)
+    writer = _PageWriter(heading(grader.course, tally.homework), tally, read_work, grader.solutions)
     whole = writer.page(shuffled(tally.graded, tally.homework), "")
     pages = {"marking.html": (whole, "Mark the written answers here. Keep it from students.")}
     for number, students in deal(grader.course, tally.homework, tally.graded, shares).items():
@@ -33,7 +33,7 @@ def marking_pages(
 
 @dataclass(frozen=True)
 class _PageWriter:
-    course_id: str
+    heading: Mapping[str, object]
     tally: Tally
     read_work: WorkReader
     solutions: Mapping[str, str]
@@ -50,12 +50,10 @@ class _PageWriter:
             for name, item in self.tally.items.items()
             if item.by_hand
         ]
-        homework = self.tally.homework
-        file = {"format": FORMAT, "version": VERSION, "course": self.course_id}
         return TEMPLATES.get_template("marking.html").generate(
-            homework=homework,
+            homework=self.tally.homework,
             share=share,
-            setup=_json({"heading": file | {"homework": homework}, "questions": questions}),
+            setup=_json({"heading": self.heading, "questions": questions}),
             students=self._students(students),
         )
 

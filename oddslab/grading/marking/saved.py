@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from oddslab.grading.course import Course
 from oddslab.grading.files import digest, sha256, write_whole
 
-FORMAT, VERSION = "oddslab-marks", 1
+_FORMAT, _VERSION = "oddslab-marks", 1
 _MOST_MB = 50
 
 
@@ -58,7 +58,12 @@ class MarksFileError(Exception):
     """Why a file can't be read, as the rest of a sentence that starts with its name."""
 
 
-def course_id(course: Course) -> str:
+def heading(course: Course, homework: str) -> dict[str, object]:
+    """What a file of this homework's marks begins with."""
+    return msgspec.structs.asdict(_Heading(_FORMAT, _VERSION, _course_id(course), homework))
+
+
+def _course_id(course: Course) -> str:
     """Tells one course from another, without giving away its salt."""
     return digest("marking", course.salt)[:16]
 
@@ -106,16 +111,16 @@ def _marks(content: bytes, course: Course, homework: str) -> list[GivenMark]:
     return marks
 
 
-def _require_ours(heading: _Heading, course: Course, homework: str) -> None:
-    if heading.format != FORMAT:
+def _require_ours(found: _Heading, course: Course, homework: str) -> None:
+    if found.format != _FORMAT:
         raise MarksFileError("was not saved by the marking page.")
-    if heading.version != VERSION:
+    if found.version != _VERSION:
         raise MarksFileError(
-            f"is in version {heading.version} of the format. This oddslab reads version {VERSION}."
+            f"is in version {found.version} of the format. This oddslab reads version {_VERSION}."
         )
-    if heading.course != course_id(course):
+    if found.course != _course_id(course):
         raise MarksFileError("is from another course's marking page.")
-    if heading.homework != homework:
+    if found.homework != homework:
         raise MarksFileError(
-            f"has marks for {heading.homework}. Move it to results/{heading.homework}/."
+            f"has marks for {found.homework}. Move it to results/{found.homework}/."
         )

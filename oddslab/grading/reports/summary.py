@@ -51,9 +51,9 @@ def summary(graded: Graded) -> str:
             "\nTo mark, open marking.html in a browser. Put the file that it saves beside it, and "
             "grade again."
         )
-    if any(not question.item.by_hand for question in waiting):
+    if any(not (question.item.by_hand or question.answer.doubt) for question in waiting):
         lines.append(
-            f"\nTo change an automatic mark, {_way_to_formgrader()} Manual Grading. "
+            f"\nTo mark what the key could not, {_way_to_formgrader()} Manual Grading. "
             "Then grade again."
         )
     return "\n".join(lines)

@@ -17,6 +17,7 @@ from oddslab.grading.intake import quoted
 from oddslab.grading.judging.answers import as_slip
 from oddslab.grading.marking.history import Histories, History, read_histories
 from oddslab.grading.reports.lateness import penalty, with_lateness
+from oddslab.grading.reports.render import duration
 from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
 from oddslab.grading.store.decisions import Decisions, read_decisions
 from oddslab.grading.store.editions import Item, released_editions
@@ -126,6 +127,8 @@ class Tally:
         questions = tuple(self._question(student, item, entry) for item in self.items.values())
         holds, notes = self._holds(student, questions)
         holds += _unsettled(questions, grading)
+        if extension := self._extensions.get(student.id):
+            notes.append(f"Has an extension of {duration(extension)}.")
         notes += [
             f"The comment on {q.item.name} is on an earlier answer, so the feedback leaves it out."
             for q in questions

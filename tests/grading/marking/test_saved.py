@@ -5,7 +5,7 @@ import json
 import pytest
 
 from oddslab.grading.course import Course
-from oddslab.grading.marking.saved import course_id, read_saved
+from oddslab.grading.marking.saved import heading, read_saved
 from oddslab.grading.marking.shares import deal
 
 MARK = {"student": "ada", "question": "essay", "answer": "x", "marker": "Ann", "at": 1, "points": 2}
@@ -18,8 +18,8 @@ def course(tmp_path):
 
 
 def saved(course, /, **changes):
-    heading = {"format": "oddslab-marks", "version": 1, "course": course_id(course)}
-    return json.dumps(heading | {"homework": "hw1", "marks": [MARK]} | changes)
+    ours = {"format": "oddslab-marks", "version": 1, "course": heading(course, "hw1")["course"]}
+    return json.dumps(ours | {"homework": "hw1", "marks": [MARK]} | changes)
 
 
 def test_a_file_is_read_under_any_name_and_a_copy_is_kept(course):

@@ -6,6 +6,7 @@ from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from msgspec import structs
 
+from oddslab.grading.marking.saved import Line
 from oddslab.grading.reports.feedback import feedback_markdown, feedback_page
 from oddslab.grading.reports.report import common_slips, report_page, spread_of_marks
 from oddslab.grading.reports.results import QuestionResult, StudentResult
@@ -121,6 +122,51 @@ def test_a_students_text_stays_text():
         ours = {"#q1", "#students", "#work-ada", "feedback/ada.html"}
         assert {link["href"] for link in page.select("a")} <= ours
         assert "<script>alert(1)</script>" in page.get_text()
+
+
+@pytest.mark.parametrize("render", [feedback_page, feedback_cell])
+def test_markdown_and_maths_in_an_answer_or_a_comment_are_drawn_and_safe(render):
+    unsafe = r"<img src=x> [a](b) $\href{javascript:c}{d}$ $\text{<i id=x>}$ \(\href{e}{f}\)"
+    typed = rf"**Odds** of $\frac{{a}}{{b}} < 1$, for $5 or $6. {unsafe}"
+    essay = question("essay", Answer(typed, None), 1, comment=f"{typed}\nNext line.")
+    page = BeautifulSoup(render("hw1", result("ada", essay)), "html.parser")
+    assert [bold.text for bold in page.select("strong")].count("Odds") == 2
+    assert len(page.select("mfrac")) == 2 or page.text.count(r"$\frac{a}{b} \lt 1$") == 2
+    assert (page.text.count("for $5 or $6"), len(page.select("br"))) == (2, 1)
+    assert not page.select("img, #x, [href]:not([href='#q1'])")
+    if render is feedback_cell:  # MathJax finds no command that is cut off from its backslash.
+        assert not page.find(string=lambda piece: "\\href" in piece)
+
+
+@pytest.mark.parametrize("render", [feedback_page, feedback_cell])
+def test_the_rubric_is_shown_once_a_person_has_marked_the_answer(render):
+    def shown(marks, credit=None, **fields):
+        answer = Answer("Because.", credit, rubric={"Risks": 1, "Cause": 2})
+        by_hand = {"is_marked_by_hand": marks is not None and credit is None}
+        essay = question("essay", answer, marks, points=3, **by_hand, **fields)
+        return text(render("hw1", result("ada", essay))).replace(":", "")
+
+    assert "Risks" not in shown(None) + shown(0, credit=0)
+    ticked = shown(1, ticks=(Line("Risks", 1, 0), Line("Cause", 2, 1)))
+    assert ("Missing Risks" in ticked, "Partly met Cause" in ticked) == (True, True)
+    assert "Missing Cause" in shown(0)
+    assert "What the marker looked for Risks (1) Cause (2)" in shown(2)
+    assert "3 / 3, and 2 extra" in shown(5, extra=2)
+
+
+def test_the_report_has_each_value_the_right_one_and_any_doubt_with_its_line_as_code():
+    answer = structs.replace(SWAPPED.answer, doubt=Doubt("`x.to_csv(y)` failed", "1.47", 1))
+    held = result("ada", replace(SWAPPED, answer=answer, marks=None), holds=("See `a < b`.",))
+    page = BeautifulSoup(report(held), "html.parser")
+    work = page.select_one(page.find("a", string="ada")["href"])
+    assert "answer 0.68 The right one 1.4706 Why It looks as if you swapped" in text(str(work))
+    assert "Saved answer 1.47, which would earn 2" in text(str(work))
+    assert {"x.to_csv(y)", "a < b"} <= {code.text for code in work.select("code")}
+
+
+def test_routine_notes_come_after_what_needs_attention():
+    page = "".join(report_page("hw1", [result("ada", RIGHT)], lambda _: Work(), notes=["As ever."]))
+    assert page.index("Every submission is graded") < page.index("Notes<") < page.index("As ever.")
 
 
 def test_the_report_starts_with_what_needs_attention():
