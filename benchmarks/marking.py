@@ -4,13 +4,13 @@ import shutil
 import tempfile
 import time
 import tracemalloc
+from collections.abc import Callable
 from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
-from statistics import median
 
 from msgspec import structs
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Page, sync_playwright
 
 from oddslab.authoring.demo import HOMEWORK, WRITTEN, run_demo
 from oddslab.grading.course import find_course
@@ -23,14 +23,6 @@ from oddslab.grading.reports.work import work_reader
 from oddslab.grading.store.gradebook import open_book
 
 STUDENTS, TIMED = 1000, 50
-# Each key's handler, and the layout that it causes.
-TIME_KEYS = """
-    window.times = [];
-    addEventListener("keydown", () => { window.began = performance.now(); }, true);
-    addEventListener("keydown", () => {
-        document.body.offsetHeight;
-        times.push(performance.now() - began);
-    });"""
 
 
 def large_class(grader: Grader) -> Tally:
@@ -56,24 +48,35 @@ def write_pages(grader: Grader, tally: Tally, folder: Path) -> None:
     replace_folder(folder, [("marking.html", pages["marking.html"][0]), ("report.html", report)])
 
 
+def cpu_clock(page: Page) -> Callable[[], float]:
+    """Reads the seconds for which the page's own thread has been at work."""
+    session = page.context.new_cdp_session(page)
+    session.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def read() -> float:
+        metrics = session.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
+
+    return read
+
+
 def in_a_browser(folder: Path) -> None:
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for name in ("report.html", "marking.html"):
-            began = time.perf_counter()
+            clock = cpu_clock(page := browser.new_page())
             page.goto((folder / name).as_uri())
             size = (folder / name).stat().st_size / 1e6
-            print(f"{name}: {size:.1f} MB, opens in {time.perf_counter() - began:.1f} s")
+            print(f"{name}: {size:.1f} MB, opens in {clock():.1f} s of CPU")
         page.keyboard.type("Ann\n")
         page.evaluate(
             """marked => students.slice(0, marked).forEach((student, n) =>
                 record(student, question, { points: 1, comment: `Comment ${n % 20}` }))""",
             STUDENTS - TIMED,
         )
-        page.evaluate(TIME_KEYS)
-        page.keyboard.type("\n123" * TIMED)
-        times = page.evaluate("times")
-        print(f"A key, with most marked: median {median(times):.0f} ms, most {max(times):.0f} ms")
+        began = clock()
+        page.keyboard.type(keys := "\n123" * TIMED)
+        print(f"A key, with most marked: {1000 * (clock() - began) / len(keys):.0f} ms of CPU")
 
 
 def main() -> None:
