@@ -1,7 +1,7 @@
 """Read a data frame's columns, of any dtype, as numbers, groups or counts of an event."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -103,19 +103,20 @@ def usable_rows(
     data: pd.DataFrame,
     names: Sequence[str],
     trials: str | None = None,
-    gaps: Sequence[np.ndarray] = (),
+    gaps: Mapping[str, np.ndarray] | None = None,
 ) -> tuple[pd.DataFrame, int]:
     """A copy of the complete rows, and the number of incomplete rows that stood for someone.
 
-    A row is incomplete if it lacks a named column, or if one of `gaps` marks it.
+    A row is incomplete if it lacks a named column, or if `gaps` marks it for some expression.
     """
     require_frame(data)
-    names = list(dict.fromkeys([*names, *([trials] if trials else [])]))
-    incomplete = np.any([*gaps, *(is_missing(column_of(data, name)) for name in names)], axis=0)
+    names = [*names, *([trials] if trials else [])]
+    gaps = {name: is_missing(column_of(data, name)) for name in names} | dict(gaps or {})
+    incomplete = np.any(list(gaps.values()), axis=0)
     if not incomplete.any() and len(data):
         return data.copy(), 0
     if incomplete.all():
-        present = ", ".join(f"{name} has {(~is_missing(data[name])).sum()}" for name in names)
+        present = ", ".join(f"{name} has {(~lost).sum()}" for name, lost in gaps.items())
         raise ValueError(
             f"No row has a value in every column used. Of {len(data)} rows, {present}."
         )

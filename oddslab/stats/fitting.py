@@ -115,7 +115,7 @@ def _usable_rows(
 ) -> tuple[pd.DataFrame, int]:
     needed = [factor.variables[0] for factor in factors if not factor.is_expression]
     needed += filter(None, [options.strata, options.cluster])
-    gaps = [factor.unknown(data) for factor in factors if factor.is_expression]
+    gaps = {factor.code: factor.unknown(data) for factor in factors if factor.is_expression}
     return columns.usable_rows(data, needed, options.trials, gaps)
 
 

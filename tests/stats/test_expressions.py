@@ -136,6 +136,7 @@ def test_a_nullable_boolean_can_be_filled(awkward):
     ("terms", "message"),
     [
         ("x.fillna(x.mean())", "depends on the other rows"),
+        ("group.map({'A': 1, 'B': 2})", r"group.map\(.*\) has 0"),
         ("x.bfill()", "depends on the other rows"),
         ("I((x > 0).fillna(True))", "Fill them first"),
     ],
