@@ -170,17 +170,14 @@ def save_grading(grader: Grader, work: Submission, grading: Grading, book: Book)
     """
     course, homework, items = grader.course, grader.homework, grader.current.items
     remove(course.autograded(homework, work.student))
-    before, grading = (
-        read_grading(course, homework, work.student),
-        replace(grading, work=work.digest),
-    )
-    if before.answers:
-        entered = book.marks(work.student)
-        marks = {name: entered[item.grade_id] for name, item in items.items()}
+    before = read_grading(course, homework, work.student)
+    grading = replace(grading, work=work.digest)
+    if before.answers and (entry := book.entries(work.student).get(work.student)):
+        marks = {name: entry.marks[item.grade_id] for name, item in items.items()}
         grading = replace(
             grading,
             outdated=outdated_marks(before, grading, marks),
-            old_comments=old_comments(before, grading, book.comments(work.student)),
+            old_comments=old_comments(before, grading, entry.comments),
         )
         if queued := {items[name].grade_id: (marks[name].auto, True) for name in grading.outdated}:
             book.set_automatic(work.student, queued)
@@ -205,4 +202,4 @@ def _roster_warnings(roster: Roster | None, students: Sequence[Student]) -> list
         f"No submission matches anyone in {roster.filename}. Check that it is this class's "
         "roster, with its headings in English. A Moodle worksheet must be this assignment's."
     )
-    return [*roster.notes, *[nobody] * (rows == {None})]
+    return [*roster.notes, nobody] if rows == {None} else list(roster.notes)

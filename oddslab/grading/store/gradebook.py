@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from nbgrader import api
 from nbgrader.utils import is_locked
@@ -34,6 +34,15 @@ _BY_HAND = {Grade: ("manual_score", "extra_credit"), Comment: ("manual_comment",
 _MARK_COLUMNS = (Grade.auto_score, Grade.manual_score, Grade.extra_credit, Grade.needs_manual_grade)
 
 
+class _Ids(NamedTuple):
+    """The gradebook's own ids for a homework. Those of its cells go by each cell's name."""
+
+    assignment: str
+    notebook: str
+    graded: dict[str, str]
+    answers: dict[str, str]
+
+
 @contextmanager
 def open_book(course: Course, homework: str) -> Iterator["Book"]:
     directory = course.directory()
@@ -52,7 +61,7 @@ def open_book(course: Course, homework: str) -> Iterator["Book"]:
 
 
 class Book:
-    """A few statements for each student, where nbgrader's own methods take dozens."""
+    """One homework's rows, in a few statements a student. nbgrader's own methods take dozens."""
 
     def __init__(self, course: Course, homework: str, gradebook: api.Gradebook) -> None:
         self._course, self._homework = course, homework
@@ -60,12 +69,7 @@ class Book:
 
     def stop_plain_autograde(self) -> None:
         """Leave nbgrader no kernel for this homework, and no way to record one."""
-        notebooks = api.Notebook.__table__
-        self._db.execute(
-            update(notebooks)
-            .where(notebooks.c.name == self._homework)
-            .values(kernelspec=_NO_KERNEL)
-        )
+        self._update(api.Notebook, {"kernelspec": _NO_KERNEL}, name=self._homework)
         if self._db.get_bind().dialect.name == "sqlite":
             name = self._homework.replace("'", "''")
             trigger = f"""
@@ -130,8 +134,7 @@ class Book:
         return self._course.records(self._homework) / "removed" / f"{cell.name}.{kind}.json"
 
     @cached_property
-    def _ids(self) -> tuple[str, str, dict[str, str], dict[str, str]]:
-        """The ids of the assignment, its notebook, its graded cells and its answer cells."""
+    def _ids(self) -> _Ids:
         try:
             notebook = self._gradebook.find_notebook(self._homework, self._homework)
         except api.MissingEntry:
@@ -141,13 +144,13 @@ class Book:
             ) from None
         graded = {cell.name: cell.id for cell in notebook.grade_cells}
         answers = {cell.name: cell.id for cell in notebook.solution_cells}
-        return notebook.assignment_id, notebook.id, graded, answers
+        return _Ids(notebook.assignment_id, notebook.id, graded, answers)
 
     def due(self) -> datetime | None:
-        return self._db.scalar(select(api.Assignment.duedate).filter_by(id=self._ids[0]))
+        return self._db.scalar(select(api.Assignment.duedate).filter_by(id=self._ids.assignment))
 
-    def entries(self) -> dict[str, Entry]:
-        """Each student's rows."""
+    def entries(self, only: str | None = None) -> dict[str, Entry]:
+        """Each student's rows, or `only` one student's."""
         assignment, _, graded, answers = self._ids
         sheets = (
             select(Sheet.id, Work.student_id, Work.timestamp, Work.extension)
@@ -156,6 +159,8 @@ class Book:
             .join(api.Student, api.Student.id == Work.student_id)
             .where(Work.assignment_id == assignment)
         )
+        if only is not None:
+            sheets = sheets.where(Work.student_id == only)
         entries, by_sheet = {}, {}
         for sheet, student, time, extension, penalty, name in self._db.execute(sheets):
             entries[student] = by_sheet[sheet] = Entry(
@@ -165,8 +170,9 @@ class Book:
 
         def rows(table: Any, *columns: Any) -> Iterator[Any]:
             query = select(table.notebook_id, table.cell_id, *columns)
-            found = self._db.execute(query.where(table.cell_id.in_(names)))
-            return (row for row in found if row[0] in by_sheet)
+            is_ours = table.notebook_id.in_(sheets.with_only_columns(Sheet.id))
+            found = self._db.execute(query.where(is_ours, table.cell_id.in_(names)))
+            return (row for row in found if row[0] in by_sheet)  # Another run may be adding some.
 
         for sheet, cell, *mark in rows(Grade, *_MARK_COLUMNS):
             by_sheet[sheet].marks[names[cell]] = Mark(*mark)
@@ -174,60 +180,42 @@ class Book:
             by_sheet[sheet].comments[names[cell]] = comment or ""
         return entries
 
-    def marks(self, student: str) -> dict[str, Mark]:
-        """One student's marks, by the name of each cell."""
-        query = select(Grade.cell_id, *_MARK_COLUMNS).filter_by(notebook_id=self._sheet(student))
-        found = {cell: Mark(*mark) for cell, *mark in self._db.execute(query)}
-        return {label: found[cell] for label, cell in self._ids[2].items()}
-
-    def comments(self, student: str) -> dict[str, str]:
-        """One student's comments, by the name of each cell."""
-        query = select(Comment.cell_id, Comment.manual_comment)
-        rows = self._db.execute(query.filter_by(notebook_id=self._sheet(student)))
-        found = {cell: comment or "" for cell, comment in rows}
-        return {label: found[cell] for label, cell in self._ids[3].items()}
-
     def set_automatic(self, student: str, marks: Mapping[str, tuple[float | None, bool]]) -> None:
         """Set each named cell's automatic mark, and whether it is queued for a person."""
-        graded = self._ids[2]
         where = (Grade.notebook_id == self._sheet(student), Grade.cell_id == bindparam("cell"))
         rows = [
-            {"cell": graded[label], "auto_score": mark, "needs_manual_grade": is_queued}
+            {"cell": self._ids.graded[label], "auto_score": mark, "needs_manual_grade": is_queued}
             for label, (mark, is_queued) in marks.items()
         ]
         self._db.execute(update(Grade.__table__).where(*where), rows)
 
-    def enter(self, student: str, label: str, marks: float) -> None:
+    def enter(self, student: str, label: str, marks: float | None, is_queued: bool = False) -> None:
         """Enter a mark by hand, as a marker does in Formgrader."""
-        where = (Grade.notebook_id == self._sheet(student), Grade.cell_id == self._ids[2][label])
-        grade = update(Grade.__table__).where(*where)
-        self._db.execute(grade.values(manual_score=marks, needs_manual_grade=False))
+        grade = {"manual_score": marks, "needs_manual_grade": is_queued or marks is None}
+        sheet, cell = self._sheet(student), self._ids.graded[label]
+        self._update(Grade, grade, notebook_id=sheet, cell_id=cell)
 
     def set_by_hand(
         self, student: str, label: str, marks: float | None, comment: str, *, is_queued: bool
     ) -> None:
         """Replace the mark and the comment on an answer that a person marks."""
-        sheet, (_, _, graded, answers) = self._sheet(student), self._ids
-        grade = update(Grade.__table__).filter_by(notebook_id=sheet, cell_id=graded[label])
-        is_queued = is_queued or marks is None
-        self._db.execute(grade.values(manual_score=marks, needs_manual_grade=is_queued))
-        remark = update(Comment.__table__).filter_by(notebook_id=sheet, cell_id=answers[label])
-        self._db.execute(remark.values(manual_comment=comment or None))
+        self.enter(student, label, marks, is_queued)
+        sheet, cell = self._sheet(student), self._ids.answers[label]
+        self._update(Comment, {"manual_comment": comment or None}, notebook_id=sheet, cell_id=cell)
 
     def set_time(self, student: str, time: datetime | None) -> None:
-        where = (Work.assignment_id == self._ids[0], Work.student_id == student)
-        self._db.execute(update(Work.__table__).where(*where).values(timestamp=time))
+        assignment = self._ids.assignment
+        self._update(Work, {"timestamp": time}, assignment_id=assignment, student_id=student)
 
     def set_name(self, student: str, name: str) -> None:
         name = name.replace("<", "‹").replace(">", "›")  # Formgrader puts it in a page unescaped.
         last, comma, first = name.partition(", ")
-        first, last = (first, last) if comma else name.rpartition(" ")[::2]
-        person = update(api.Student.__table__).where(api.Student.id == student)
-        self._db.execute(person.values(first_name=first, last_name=last))
+        if not comma:
+            first, _, last = name.rpartition(" ")
+        self._update(api.Student, {"first_name": first, "last_name": last}, id=student)
 
     def set_penalty(self, student: str, penalty: float) -> None:
-        sheet = update(Sheet.__table__).where(Sheet.id == self._sheet(student))
-        self._db.execute(sheet.values(late_submission_penalty=penalty or None))
+        self._update(Sheet, {"late_submission_penalty": penalty or None}, id=self._sheet(student))
 
     def commit(self) -> None:
         self._db.commit()
@@ -249,6 +237,9 @@ class Book:
                 rows = [{"notebook_id": sheet, "cell_id": cell} for cell in cells.values()]
                 self._db.execute(insert(table.__table__), rows)
         return sheet
+
+    def _update(self, table: Any, values: Mapping[str, object], **where: str) -> None:
+        self._db.execute(update(table.__table__).filter_by(**where).values(values))
 
     def _insert(self, table: Any, **columns: str) -> str:
         return self._db.execute(insert(table.__table__), columns).inserted_primary_key[0]

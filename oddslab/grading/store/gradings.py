@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from msgspec import Struct
 
 from oddslab.grading.course import Course
 from oddslab.grading.files import read_json, write_json
 from oddslab.grading.store.entries import Mark
+
+Entered = TypeVar("Entered", float, str)  # by a person: a mark, or a comment
+ByAnswer = dict[str, tuple[str, Entered]]  # by question, after the digest of the answer marked
 
 
 class Slip(Struct, frozen=True, omit_defaults=True):
@@ -101,21 +105,11 @@ def is_outdated(grading: Grading, name: str, mark: Mark) -> bool:
     return name in grading.outdated and mark.queued and mark.manual == grading.outdated[name][1]
 
 
-def outdated_marks(
-    before: Grading, now: Grading, marks: Mapping[str, Mark]
-) -> dict[str, tuple[str, float]]:
+def outdated_marks(before: Grading, now: Grading, marks: Mapping[str, Mark]) -> ByAnswer[float]:
     """`Grading.outdated` for `now`, given the marks in the gradebook, by question."""
-    outdated = {}
-    for name, mark in marks.items():
-        if is_outdated(before, name, mark):
-            marked = before.outdated[name][0]
-        elif name in before.answers and before.work != now.work:
-            marked = before.answers[name].digest
-        else:
-            continue
-        if mark.manual is not None and marked != now.answers[name].digest:
-            outdated[name] = (marked, mark.manual)
-    return outdated
+    entered = {name: mark.manual for name, mark in marks.items() if mark.manual is not None}
+    known = {n: before.outdated[n] for n in entered if is_outdated(before, n, marks[n])}
+    return _on_earlier_answers(before, now, entered, known)
 
 
 def is_old_comment(grading: Grading, name: str, comment: str) -> bool:
@@ -123,17 +117,25 @@ def is_old_comment(grading: Grading, name: str, comment: str) -> bool:
     return name in grading.old_comments and comment == grading.old_comments[name][1]
 
 
-def old_comments(
-    before: Grading, now: Grading, comments: Mapping[str, str]
-) -> dict[str, tuple[str, str]]:
+def old_comments(before: Grading, now: Grading, comments: Mapping[str, str]) -> ByAnswer[str]:
     """`Grading.old_comments` for `now`, given the comments in the gradebook, by question."""
-    old = {}
-    for name, comment in comments.items():
-        if is_old_comment(before, name, comment):
-            old[name] = before.old_comments[name]
-        elif comment and name in before.answers and before.work != now.work:
-            old[name] = (before.answers[name].digest, comment)
-    return {n: on for n, on in old.items() if n in now.answers and on[0] != now.answers[n].digest}
+    entered = {name: comment for name, comment in comments.items() if comment}
+    known = {n: before.old_comments[n] for n in entered if is_old_comment(before, n, comments[n])}
+    return _on_earlier_answers(before, now, entered, known)
+
+
+def _on_earlier_answers(
+    before: Grading, now: Grading, entered: dict[str, Entered], known: ByAnswer[Entered]
+) -> ByAnswer[Entered]:
+    """What was entered on an answer that is not the one given `now`.
+
+    It was entered on the answer of `before`, unless it is `known` to be on a still earlier one.
+    """
+    found = {}
+    if before.work != now.work:
+        found = {n: (a.digest, entered[n]) for n, a in before.answers.items() if n in entered}
+    found |= known
+    return {n: on for n, on in found.items() if n in now.answers and on[0] != now.answers[n].digest}
 
 
 def read_gradings(course: Course, homework: str) -> dict[str, Grading]:
