@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from oddslab.grading.files import digest
 from oddslab.grading.judging.run_log import Report, RunLog, described
-from oddslab.grading.repair.cells import Cell
+from oddslab.grading.repair.cells import RepairedCell
 from oddslab.grading.runner import ACCIDENTS
 from oddslab.grading.store.editions import Edition, Item
 from oddslab.grading.store.gradings import Answer, Doubt, Grading, Slip
@@ -39,7 +39,7 @@ class Judge:
     whole_file: Sequence[Fingerprint]
 
     def judge(self, run: RunLog, saved: Mapping[str, Report]) -> Grading:
-        """`saved` are the reports in the notebook as it was handed in, which earn nothing."""
+        """Grade a run. `saved` are the reports in the notebook as handed in, which earn nothing."""
         items = self.current.items
         reports = {name: run.report(name) for name, item in items.items() if not item.by_hand}
         # One sample for the whole notebook, or each answer could name the sample that suits it.
@@ -124,7 +124,7 @@ class Judge:
             labels={name: f"question {item.number}" for name, item in items.items()},
         )
 
-    def _written(self, cell: Cell, item: Item) -> Answer:
+    def _written(self, cell: RepairedCell, item: Item) -> Answer:
         text = cell.text or ("[a picture]" if cell.pictures else "")
         if item.name not in self.used.items:
             return Answer(text, None) if text.strip() else _for_a_person(_NOT_ASKED)
@@ -153,7 +153,7 @@ class Judge:
         return answer
 
 
-def answer_digest(cell: Cell, reported: object) -> str:
+def answer_digest(cell: RepairedCell, reported: object) -> str:
     """A fingerprint of what a marker sees of an answer."""
     pictures = [sorted(bundle.items()) for bundle in cell.pictures.values()]
     return digest(cell.text, pictures or reported)

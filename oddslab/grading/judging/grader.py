@@ -14,7 +14,7 @@ from oddslab.grading.judging import solutions
 from oddslab.grading.judging.agreement import require_agreement
 from oddslab.grading.judging.answers import Judge, saved_id
 from oddslab.grading.judging.run_log import Report, RunLog
-from oddslab.grading.repair.cells import Cell, repair
+from oddslab.grading.repair.cells import RepairedCell, repair
 from oddslab.grading.runner import Output, Runner
 from oddslab.grading.store.editions import Edition, edition_used, released_editions
 from oddslab.grading.store.gradings import Grading
@@ -32,7 +32,7 @@ Outputs = Sequence[Sequence[Output]]
 class Repaired:
     """A notebook that is ready to run. `edition` is its handout's place in `Grader.editions`."""
 
-    cells: list[Cell]
+    cells: list[RepairedCell]
     edition: int
     doubt: str
     repairs: list[str]
@@ -91,8 +91,6 @@ class Grader:
         follow_through = self.course.marking.follow_through
         judge = Judge(self.key, self.current, used, follow_through, self._whole_files[used.draw])
         grading = judge.judge(RunLog(repaired.cells, outputs), repaired.saved_reports)
-        listed = repaired.repairs[:_MOST_REPAIRS]
-        listed += ["and more"] * (listed != repaired.repairs)
         given = {line for cell in used.cells for line in cell.source.splitlines()}
         own = [c for c in repaired.cells if not c.is_given and c.grade_id != STUDENT_ID]
         lines = [line for cell in own for line in cell.code.splitlines() if line not in given]
@@ -101,7 +99,7 @@ class Grader:
             basis=self.basis,
             code="\n".join(filter(str.strip, lines))[:_LONGEST_CODE],
             doubts=(*filter(None, [repaired.doubt]), *grading.doubts),
-            notes=grading.notes + (f"Repaired: {'; '.join(listed)}.",) * bool(listed),
+            notes=(*grading.notes, *_repair_notes(repaired.repairs)),
         )
 
     def solved(self) -> Notebook:
@@ -121,12 +119,12 @@ class Grader:
             for name, answer in grading.answers.items()
             if answer.outcome and (answer.credit != 1 or answer.follows)
         ]
-        return faults and [*faults, *grading.notes]
+        return [*faults, *grading.notes] if faults else []
 
     def require_sound_key(self, runner: Runner) -> None:
         """Stop unless the key fits the handout, and gives the worked solutions full marks."""
         course, homework = self.course, self.homework
-        self.questions  # noqa: B018
+        self.questions  # noqa: B018 (it raises if they don't fit)
         if not course.source(homework).exists():
             raise CourseError(f"source/{homework} has gone. Run `oddslab release {homework}`.")
         if faults := self.faults_in(self.solved(), runner):
@@ -136,3 +134,8 @@ class Grader:
                 f"{listed}\nCorrect the key, or the solution in {course.master(homework)}, and "
                 "grade again."
             )
+
+
+def _repair_notes(repairs: list[str]) -> list[str]:
+    more = "; and more" if len(repairs) > _MOST_REPAIRS else ""
+    return [f"Repaired: {'; '.join(repairs[:_MOST_REPAIRS])}{more}."] if repairs else []

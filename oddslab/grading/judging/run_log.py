@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from oddslab.grading.repair import snippets
-from oddslab.grading.repair.cells import Cell
+from oddslab.grading.repair.cells import RepairedCell
 from oddslab.grading.runner import ACCIDENTS, SKIPPED, Output
 from oddslab.tutor.handout import ANSWER_MIME, CHECK_PREFIX, SETUP, question_of
 
@@ -18,7 +18,7 @@ _WARNING = re.compile(r":\d+: (\w+): (?:.*\n){1,30}?  (\S.*)\n(?! )")
 class RunLog:
     """A notebook's cells with their outputs, looked up by the question that each belongs to."""
 
-    def __init__(self, cells: Sequence[Cell], outputs: Sequence[Sequence[Output]]) -> None:
+    def __init__(self, cells: Sequence[RepairedCell], outputs: Sequence[Sequence[Output]]) -> None:
         self._cells, self._outputs = cells, outputs
         self._places = {cell.grade_id: place for place, cell in enumerate(cells)}
         self._errors: dict[str, Output] = {}
@@ -31,7 +31,7 @@ class RunLog:
                 is_accident = errors[-1]["ename"] in ACCIDENTS
                 self._errors.setdefault(section, errors[-1 if is_accident else 0])
 
-    def cell(self, name: str) -> Cell:
+    def cell(self, name: str) -> RepairedCell:
         return self._cells[self._places[name]]
 
     def report(self, name: str) -> Report:
@@ -68,7 +68,7 @@ class RunLog:
         skipped = [described(error) for error in errors if error["ename"] == SKIPPED]
         # What pandas 2 assigns, pandas 3 passes over with this warning.
         chained = [line for line in _warnings(outputs) if line.endswith("ChainedAssignmentError")]
-        return ["", *chained, *skipped][-1]
+        return (skipped or chained or [""])[-1]
 
     def likeliest_line(self, name: str) -> str:
         """Where to look first, for an answer that came out otherwise than it was saved."""

@@ -27,7 +27,7 @@ Pictures = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True)
-class Cell:
+class RepairedCell:
     """A cell of a repaired notebook. Each of the handout's grade ids is on exactly one.
 
     Attributes:
@@ -56,7 +56,7 @@ class _Piece:
 
 def repair(
     cells: Iterable[intake.Cell], handout: Edition, saved_id: str = ""
-) -> tuple[list[Cell], list[str]]:
+) -> tuple[list[RepairedCell], list[str]]:
     """Cells that are ready to run, and a line on each thing that was put right.
 
     `saved_id` is the id in the saved outputs, for a notebook in which none is typed. The last
@@ -249,7 +249,7 @@ class _Repair:
         cell = self.given[role]
         return _Piece(cell.cell_type, cell.source, role, pictures=cell.get("attachments", {}))
 
-    def cells(self, saved_id: str) -> list[Cell]:
+    def cells(self, saved_id: str) -> list[RepairedCell]:
         typed_id = snippets.typed_id(piece.text for piece in self.pieces) or saved_id
         cells, unused = [], set(self.handout.named)
         for piece in self.pieces:
@@ -257,10 +257,15 @@ class _Repair:
             unused.discard(label)
             code = self._code(piece, typed_id) if piece.kind == "code" else ""
             is_given = piece.role in self.given and not is_answer(self.given[piece.role])
-            cells.append(Cell(piece.kind, piece.text, code, label, is_given, piece.pictures))
+            cells.append(
+                RepairedCell(piece.kind, piece.text, code, label, is_given, piece.pictures)
+            )
         # An answer may have been given below its check.
         names = [item.name for item in self.handout.items.values() if not item.by_hand]
-        return [*cells, Cell("code", "", "\n".join(map(snippets.check, names)), is_given=True)]
+        return [
+            *cells,
+            RepairedCell("code", "", "\n".join(map(snippets.check, names)), is_given=True),
+        ]
 
     def _code(self, piece: _Piece, typed_id: str) -> str:
         """What grading runs for a code cell."""

@@ -31,14 +31,14 @@ class Change:
 
 
 def find_changes(before: Mapping[str, Reported], results: Iterable[StudentResult]) -> list[Change]:
-    """An answer that has been marked for the first time is no change."""
+    """Each student whose marks differ from `before`. A first mark on an answer is no change."""
     changes = []
     for result in results:
         old, new = before.get(result.student.id), _reported(result)
         if old and (reasons := list(_reasons(old, new, result))):
             way = "Rose" if new.total > old.total else "Fell" if new.total < old.total else "Went"
             totals = f"{way} from {format_marks(old.total)} to {format_marks(new.total)}"
-            so_far = " so far" * (result.score is None)
+            so_far = " so far" if result.score is None else ""
             changes.append(Change(result, f"{totals}{so_far}: {'; '.join(reasons)}."))
     return changes
 

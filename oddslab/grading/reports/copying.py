@@ -33,7 +33,7 @@ Token = tuple[str, int, int]  # What is compared, and where it starts and ends i
 
 
 def _words(text: str) -> list[Token]:
-    """Without case or numbers, since a copier puts in their own sample's."""
+    """A text's words, without case or numbers, since a copier puts in their own sample's."""
     found = _WORD.finditer(text)
     return [("0" if m[0][0].isdigit() else m[0].casefold(), *m.span()) for m in found]
 
@@ -43,7 +43,7 @@ def _code(text: str) -> list[Token]:
 
 
 def _code_without_names(text: str) -> list[Token]:
-    """With every variable of its own called the same, since those are easy to rename."""
+    """Code's tokens, with all its own variables called the same, since those are easy to rename."""
     own = set(_OWN_NAME.findall(text))
     return [("_" if token in own else token, start, end) for token, start, end in _code(text)]
 

@@ -6,7 +6,7 @@ from typing import Any
 from oddslab.grading.course import Course
 from oddslab.grading.files import remove
 from oddslab.grading.judging.grader import Grader, Outputs, Repaired
-from oddslab.grading.repair.cells import Cell
+from oddslab.grading.repair.cells import RepairedCell
 from oddslab.grading.reports.results import StudentResult, format_marks
 from oddslab.grading.reports.sanitise import safe_markdown, safe_outputs, without_mathjax
 from oddslab.grading.reports.tally import Tally
@@ -69,7 +69,7 @@ def as_notebook(cells: list[Json]) -> Json:
     }
 
 
-def _content(cell: Cell, outputs: list[Output]) -> Json:
+def _content(cell: RepairedCell, outputs: list[Output]) -> Json:
     if cell.kind == "code":
         return {
             "cell_type": "code",

@@ -87,7 +87,7 @@ class Tally:
         note = (
             f"These have an extension or are excused, but match no one student: {quoted(unknown)}."
         )
-        return [note] * bool(unknown)
+        return [note] if unknown else []
 
     def history(self, student: str, item: Item) -> History:
         """The marks that people have given a graded student's answer."""

@@ -145,17 +145,7 @@ def total_up(
         f"  unsettled.csv  What is still to be settled: {len(unsettled) - 1}.",
     ]
     if roster:
-        scores = {
-            name: (
-                out_of[name],
-                {
-                    p.roster_row: m
-                    for p in people
-                    if p.roster_row is not None and (m := marks[p][name]) is not None
-                },
-            )
-            for name in results
-        }
+        scores = {name: (out_of[name], _by_row(marks, name)) for name in results}
         absent = {(name, p.roster_row) for name in results for p in people if p.is_absent(name)}
         try:
             filled = import_file(roster, scores, columns, absent)
@@ -163,14 +153,22 @@ def total_up(
             lines.append(f"  {filled.filename}  {filled.description}")
         except IntakeError as error:
             lines.append(f"\nNote: {error}")
-    if listed := unsettled[1 : _MOST_LISTED + 1]:
-        lines += [
-            "",
-            "Unsettled:",
-            *(f"  {name or id_}, {hw}: {why[:120]}" for name, id_, hw, why in listed),
-        ]
-        lines += ["  unsettled.csv has the rest."] * (len(unsettled) > _MOST_LISTED + 1)
-    return files, lines
+    return files, [*lines, *_listing(unsettled[1:])]
+
+
+def _by_row(marks: Mapping[Person, Mapping[str, float | None]], homework: str) -> dict[int, float]:
+    """A homework's known marks, by the position of each person in the roster."""
+    found = ((person.roster_row, own[homework]) for person, own in marks.items())
+    return {row: mark for row, mark in found if row is not None and mark is not None}
+
+
+def _listing(unsettled: list[list[str]]) -> Iterator[str]:
+    if unsettled:
+        yield from ("", "Unsettled:")
+    for name, student_id, homework, why in unsettled[:_MOST_LISTED]:
+        yield f"  {name or student_id}, {homework}: {why[:120]}"
+    if len(unsettled) > _MOST_LISTED:
+        yield "  unsettled.csv has the rest."
 
 
 def _reasons(
