@@ -4,15 +4,14 @@ import hashlib
 import re
 import stat
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 from jupyter_core.paths import jupyter_data_dir
 from traitlets.config import Config, PyFileConfigLoader
 
@@ -140,19 +139,14 @@ class Course:
 
         return CourseDirectory(config=self.nbgrader_config)
 
-    @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Wait to be the only writer. The system frees the lock if its holder is killed."""
+    def locked(self) -> AcquireReturnProxy:
+        """Wait to be the only writer, for a `with` block. A holder that is killed lets go."""
         lock = FileLock(self.root / ".oddslab.lock")
         try:
-            lock.acquire(timeout=0)
+            return lock.acquire(timeout=0)
         except Timeout:
             print("Waiting for another run in this course to finish.", file=sys.stderr)
-            lock.acquire()
-        try:
-            yield
-        finally:
-            lock.release()
+            return lock.acquire()
 
 
 def find_course(start: Path = Path(), otherwise: Course | None = None) -> Course:

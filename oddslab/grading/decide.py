@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.intake import quoted
+from oddslab.grading.reports.results import StudentResult
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.store.decisions import (
     Acceptance,
@@ -16,7 +17,8 @@ from oddslab.grading.store.decisions import (
     read_decisions,
     write_decisions,
 )
-from oddslab.grading.store.gradebook import Book, Entry, Mark, open_book
+from oddslab.grading.store.entries import Entry, Mark
+from oddslab.grading.store.gradebook import Book, open_book
 from oddslab.grading.store.students import Student, list_class, named
 from oddslab.grading.store.submissions import Record
 
@@ -34,11 +36,15 @@ def accept(course: Course, homework: str, names: Sequence[str], *, saved: bool =
             typed = grading.typed_id if tally.id_holds(student) else None
             doubts = tuple(tally.doubts(student))
             tally.decisions.accepted[student.id] = Acceptance(typed, doubts, grading.work)
-            for question in tally.results[student.id].questions if saved else ():
-                doubt, item = question.answer.doubt, question.item
-                is_better = doubt and doubt.saved_credit > (question.answer.credit or 0)
-                if doubt and is_better and not question.is_marked_by_hand:
-                    book.enter(student.id, item.grade_id, doubt.saved_credit * item.points)
+            if saved:
+                _enter_saved_credit(tally.results[student.id], book)
+
+
+def _enter_saved_credit(result: StudentResult, book: Book) -> None:
+    for question in result.questions:
+        doubt, item, earned = question.answer.doubt, question.item, question.answer.credit or 0
+        if doubt and doubt.saved_credit > earned and not question.is_marked_by_hand:
+            book.enter(result.student.id, item.grade_id, doubt.saved_credit * item.points)
 
 
 def set_lateness(course: Course, homework: str, name: str, length: timedelta) -> None:
@@ -133,7 +139,7 @@ def _graded(tally: Tally, names: Sequence[str]) -> list[Student]:
 
 def _not_known_yet(course: Course, homeworks: Sequence[str], names: Sequence[str]) -> list[str]:
     """The names that nobody in these classes has. One that two people have is refused."""
-    unknown = list(names)
+    known = set()
     for homework in homeworks:
         record = Record(course, homework)
         students = list_class(record.arrivals, record.roster())
@@ -143,5 +149,6 @@ def _not_known_yet(course: Course, homeworks: Sequence[str], names: Sequence[str
                     f"{name!r} could be {quoted([student.id for student in found])}. Use a login "
                     "or an e-mail address. Nothing was changed."
                 )
-            unknown = [other for other in unknown if other != name or not found]
-    return unknown
+            if found:
+                known.add(name)
+    return [name for name in names if name not in known]

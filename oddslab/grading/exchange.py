@@ -16,7 +16,7 @@ from nbgrader.exchange.default import ExchangeCollect
 from nbgrader.utils import parse_utc
 
 from oddslab.grading.files import write_whole
-from oddslab.grading.store.submitted import RECEIPT, TIME
+from oddslab.grading.intake import RECEIPT, TIME
 
 _TIME_TO_SUBMIT = timedelta(minutes=1)
 

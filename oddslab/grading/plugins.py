@@ -19,7 +19,7 @@ from oddslab.display.table import spreadsheet_text
 from oddslab.grading.batch import judge_and_show, repair_work, save_grading
 from oddslab.grading.course import Course, CourseError, find_course
 from oddslab.grading.files import write_whole
-from oddslab.grading.intake import Submission, write_csv
+from oddslab.grading.intake import RECEIPT, TIME, Submission, write_csv
 from oddslab.grading.judging.agreement import require_agreement
 from oddslab.grading.judging.grader import Grader, Repaired
 from oddslab.grading.leaks import files_beside, require_no_leak
@@ -33,7 +33,7 @@ from oddslab.grading.store.decisions import runner_for
 from oddslab.grading.store.editions import Edition, keep_edition, load_editions
 from oddslab.grading.store.gradebook import open_book
 from oddslab.grading.store.students import in_utc
-from oddslab.grading.store.submitted import RECEIPT, TIME, kept_file
+from oddslab.grading.store.submitted import kept_file
 from oddslab.tutor.keys import load_key
 
 Resources = dict[str, Any]

@@ -18,7 +18,7 @@ import msgspec
 
 from oddslab.grading.course import FORMAT, NBGRADER_CONFIG, SETTINGS, Course, read_settings
 from oddslab.grading.files import digest, remove, sha256, write_whole
-from oddslab.grading.intake import PLAIN, IntakeError, Submission, read_roster
+from oddslab.grading.intake import PLAIN, RECEIPT, TIME, IntakeError, Submission, read_roster
 from oddslab.grading.judging.answers import as_slip
 from oddslab.grading.reports.changes import write_reported
 from oddslab.grading.reports.marker_view import NO_PLAIN_FEEDBACK
@@ -28,7 +28,7 @@ from oddslab.grading.store.editions import load_editions
 from oddslab.grading.store.gradebook import Entry, open_book
 from oddslab.grading.store.gradings import Answer, Grading, write_grading
 from oddslab.grading.store.submissions import COLLECTED, Record, with_zone
-from oddslab.grading.store.submitted import TIME, read_submitted, students_in_submitted
+from oddslab.grading.store.submitted import read_submitted, students_in_submitted
 from oddslab.tutor.mistakes import Mistake
 
 Json = dict[str, Any]
@@ -147,7 +147,7 @@ def _submission(course: Course, homework: str, student: str, saved: Json, lms: s
     is_from_lms = upload["feedback_name"] or upload["time"] or upload["late"] is not None
     time = upload["time"] or saved["time"]
     path = course.root / (saved["path"] or "")
-    receipt = course.submitted(homework, student).with_name("submission_secret.txt")
+    receipt = course.submitted(homework, student).with_name(RECEIPT)
     work = Submission(
         student,
         lms=lms if is_from_lms or upload["name"] else PLAIN,
@@ -184,8 +184,8 @@ def _grading(saved: Json, work: str) -> Grading:
     kept = {
         name: saved[name] for name in ("typed_id", "doubts", "notes", "student_notes", "outdated")
     }
-    grading = msgspec.convert(kept, Grading)
-    return msgspec.structs.replace(grading, work=work * bool(saved["fingerprint"]), answers=answers)
+    kept["work"] = work if saved["fingerprint"] else ""
+    return msgspec.structs.replace(msgspec.convert(kept, Grading), answers=answers)
 
 
 def _keep_decisions(course: Course, tally: Tally) -> None:

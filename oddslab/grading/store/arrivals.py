@@ -31,7 +31,7 @@ def take_in(
         download = None
     found = read_submitted(course, homework, folders, before)
     if afresh and not download:
-        record.replace()
+        record.start_afresh()
         record.add((before[student] for student in folders if student not in found), COLLECTED)
     record.add(found.values(), COLLECTED)
     offered = list(found.values())
@@ -39,7 +39,7 @@ def take_in(
     if download:
         submissions, warnings = _read(course, homework, download, record)
         if afresh:
-            record.replace()
+            record.start_afresh()
         record.add(submissions, record.relative(download))
         offered = submissions if afresh else offered + submissions
     current = record.current()
@@ -51,7 +51,7 @@ def take_in(
 
 
 def take_in_one(course: Course, homework: str, student: str) -> Submission:
-    """The same for one student's folder in submitted/. Returns their current work."""
+    """Record what is new in one student's folder in submitted/. Returns their current work."""
     record = Record(course, homework)
     found = read_submitted(course, homework, [student], record.current())
     record.add(found.values(), COLLECTED)

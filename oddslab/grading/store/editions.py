@@ -130,7 +130,7 @@ def load_editions(course: Course, homework: str) -> list[Edition]:
 
 
 def released_editions(course: Course, homework: str) -> list[Edition]:
-    """The same, for a homework that must have been released."""
+    """The editions of a homework that must have been released."""
     course.require(homework)
     if editions := load_editions(course, homework):
         return editions

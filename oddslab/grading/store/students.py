@@ -102,8 +102,7 @@ def _student(student: str, arrivals: Sequence[Arrival]) -> Student:
         if other.problem and is_later(other, work)
     ]
     notes = work.notes
-    rivals = [other for other in others if other.answered]
-    if rivals := [o for o in rivals if is_later(work, o) or is_later(o, work)]:
+    if rivals := [o for o in others if o.answered and (is_later(work, o) or is_later(o, work))]:
         notes += (
             f"More than one attempt was handed in. {_described(work)} was graded because it was "
             f"handed in last. Not graded: {', '.join(dict.fromkeys(map(_described, rivals)))}.",
@@ -173,7 +172,7 @@ def _missing(present: list[Student], roster: Roster) -> Iterator[Student]:
     is_same_lms = any(student.lms == roster.lms for student in present)
     for position, row in enumerate(roster.rows):
         if position not in claimed:
-            known_as = [row.sender] * is_same_lms + [*row.ids, row.name, row.sender]
+            known_as = [row.sender if is_same_lms else "", *row.ids, row.name, row.sender]
             name = intake.safe_name(next(filter(None, known_as), ""))
             name = intake.with_hash(name, str(position)) if name.casefold() in taken else name
             taken.add(name.casefold())

@@ -149,7 +149,7 @@ class Record:
                 arrival = Arrival(arrival.submission, source, last.batch)
             self._append(arrival)
 
-    def replace(self) -> None:
+    def start_afresh(self) -> None:
         """Leave out everything so far."""
         self._append(Replaced())
 
