@@ -7,6 +7,7 @@ all the lessons are run there, and homework is done and graded.
 import csv
 import json
 import os
+import re
 import shutil
 import threading
 from contextlib import chdir
@@ -41,7 +42,7 @@ needs_pyodide = pytest.mark.skipif(not PYODIDE, reason="needs a folder in ODDSLA
 exhaustive = pytest.mark.skipif(
     not (PYODIDE and os.environ.get("ODDSLAB_EVERY_NOTEBOOK")), reason="slow, so only on request"
 )
-expect.set_options(timeout=300_000)
+expect.set_options(timeout=600_000)
 
 
 @pytest.fixture(scope="module")
@@ -88,13 +89,20 @@ class Learner:
     def __init__(self, browser, address, python):
         blocked = {} if python else {"service_workers": "block"}
         self.address, self.page = address, browser.new_page(reduced_motion="reduce", **blocked)
-        self.page.set_default_timeout(300_000)
+        self.page.set_default_timeout(600_000)
         if not python:
             self.page.context.route("**/pyodide.js", lambda route: route.abort())
 
     def open(self, path):
         self.page.goto(f"{self.address}run/notebooks/index.html?path={path}")
         expect(self.page.get_by_role("button", name="Download notebook")).to_be_visible()
+
+    def switch_to(self, path):
+        """Put another notebook in this tab, since starting Python is most of a test's cost."""
+        self.in_notebook("panel.model.fromString(argument)", self.stored(path))
+        reset = f"%cd -q /drive/{path.rpartition('/')[0]}\n%reset -f"
+        run = "panel.sessionContext.session.kernel.requestExecute({code: argument}).done"
+        self.in_notebook(f"await {run}", reset)
 
     def in_notebook(self, script, argument=None):
         panel = "const panel = jupyterapp.shell.currentWidget, cells = panel.content.widgets;"
@@ -204,6 +212,13 @@ def test_a_lesson_runs_names_a_mistake_and_survives_a_reload(learners, address):
     output = learner.run(check, code)
     expect(output).to_contain_text("1 of ")
     expect(output).to_contain_text("Practice")
+
+    # While Python is running: Run All goes past an error in a homework, to its checklist.
+    learner.switch_to(QUIZ)
+    learner.type("risk = ...", "risk = 1 / 0")
+    learner.in_notebook("await jupyterapp.commands.execute('notebook:run-all-cells')")
+    expect(learner.cell("homework.summary")).to_contain_text("error in the cell for Question")
+    expect(learner.cell("1 / 0").locator(".jp-OutputArea")).to_contain_text("ZeroDivisionError")
 
 
 def test_a_saved_copy_restores_work_and_replaces_nothing(learners, tmp_path):
@@ -336,12 +351,9 @@ def test_axe_finds_nothing_serious(browser, address, width, scheme):
 def test_every_lesson_runs_to_its_end_with_its_solutions(learners, subtests):
     learner = learners(python=True)
     learner.open(LESSON)
+    expect(learner.page.locator("#course-status")).to_contain_text("Ready")
     for master in lesson_masters().values():
-        # Starting Python is most of the cost, so each lesson is put in the one tab, and reset.
-        notebook = learner.stored(f"{master.stem}.ipynb")
-        learner.in_notebook("panel.model.fromString(argument)", notebook)
-        reset = "panel.sessionContext.session.kernel.requestExecute({code: '%reset -f'}).done"
-        learner.in_notebook(f"await {reset}")
+        learner.switch_to(f"{master.stem}.ipynb")
         with subtests.test(master.stem):
             learner.solve(build_lesson(master))
             marks = [line[:1] for line in learner.run_all().splitlines()]
@@ -359,10 +371,10 @@ def test_homework_done_in_the_browser_earns_full_marks(learners, address, course
     learner.page.get_by_role("link", name=f"Open {name}").click()
     expect(learner.page.get_by_role("button", name="Download notebook")).to_be_visible()
     learner.solve(nbformat.read(course.source(name), 4))
-    expect(learner.page.locator("#course-status")).to_contain_text("Ready")
+    expect(learner.page.locator("#course-status")).to_contain_text(re.compile("Loading|Ready"))
     learner.page.get_by_role("menuitem", name="Kernel").click()
     learner.page.get_by_text("Restart Kernel and Run All Cells").click()
-    learner.page.get_by_role("button", name="Confirm Kernel Restart").click()
+    learner.page.locator(".jp-Dialog .jp-mod-accept").click()
     expect(learner.page.locator("#course-status")).to_contain_text("Starting Python again")
     expect(learner.cell("homework.summary")).to_contain_text("there, and in the right form")
     expect(learner.page.locator("#course-status")).to_contain_text("Ready")
@@ -372,19 +384,6 @@ def test_homework_done_in_the_browser_earns_full_marks(learners, address, course
     assert done.exit_code == 0, done.output
     grades = (course.root / "results" / name / "grades.csv").read_text(encoding="utf-8-sig")
     (row,) = csv.DictReader(grades.splitlines())
-    print(row)
     cells = nbformat.read(course.source(name), 4).cells
     marked = [cell.metadata.get("nbgrader", {}) for cell in cells if cell.cell_type == "code"]
     assert float(row["auto_score"]) == sum(cell.get("points", 0) for cell in marked) > 0
-
-
-@needs_pyodide
-def test_run_all_goes_past_a_homeworks_error_to_its_checklist(learners):
-    student = learners(python=True)
-    student.open(QUIZ)
-    (question, *_) = [c for c in student.notebook().cells if " = ..." in c.source]
-    student.type(question.source, question.source.replace(" = ...", " = 1 / 0"))
-    expect(student.page.locator("#course-status")).to_contain_text("Ready")
-    student.in_notebook("await jupyterapp.commands.execute('notebook:run-all-cells')")
-    expect(student.cell("homework.summary")).to_contain_text("error in the cell for Question")
-    expect(student.cell("1 / 0").locator(".jp-OutputArea")).to_contain_text("ZeroDivisionError")

@@ -101,6 +101,15 @@ function hideInstallStep(notebook) {
   hide();
 }
 
+// Imports make many objects and no garbage, so collecting meanwhile only costs time.
+const quickImport = (modules) => `import gc
+gc.disable()
+try:
+    import ${modules.join(", ")}
+finally:
+    gc.freeze()
+    gc.enable()`;
+
 /** Import the notebook's libraries while its opening is read, and say how far that has got. */
 async function warmUp({ sessionContext, model }) {
   show("starting");
@@ -113,7 +122,7 @@ async function warmUp({ sessionContext, model }) {
   try {
     // Without its service worker, the kernel starts all the same, but with no files.
     const started = run('assert __import__("os").path.isfile("/drive/00_start_here.ipynb")');
-    const imported = run(`exec("import ${["oddslab", ...libraries].join(", ")}", {})`);
+    const imported = run(`exec(${JSON.stringify(quickImport(["oddslab", ...libraries]))}, {})`);
     const hasFiles = (await started).content.status === "ok";
     clearTimeout(slow);
     show("importing");
