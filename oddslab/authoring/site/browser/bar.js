@@ -101,6 +101,32 @@ function hideInstallStep(notebook) {
   hide();
 }
 
+/** Jupyter would open each link in a new tab, where another Python would start. */
+function followLinks(panel) {
+  const follow = async (event) => {
+    const link = event.target.closest('a[data-commandlinker-command="rendermime:handle-local-link"]');
+    const { path = "", id } = JSON.parse(link?.dataset.commandlinkerArgs ?? "{}");
+    if (!path.endsWith(".ipynb")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    if (path === panel.context.path) {
+      if (id) panel.setFragment(id);
+    } else if (/^(glossary|formulas)\./.test(path) || (id && /^\d\d_/.test(path))) {
+      window.open(`../../lessons/${path.replace(".ipynb", ".html")}#${sectionOnPage(id ?? "")}`);
+    } else {
+      await panel.context.save();
+      location.assign(`index.html?path=${encodeURIComponent(path)}`);
+    }
+  };
+  panel.node.addEventListener("click", follow, { capture: true });
+}
+
+/** Sphinx's name for the section that a notebook's link names. */
+function sectionOnPage(fragment) {
+  const plain = decodeURIComponent(fragment).toLowerCase().normalize("NFKD").replace(/[^ -~]/g, "");
+  return plain.replace(/[^a-z0-9]+/g, "-").replace(/^[-0-9]+|-+$/g, "");
+}
+
 // Imports make many objects and no garbage, so collecting meanwhile only costs time.
 const quickImport = (modules) => `import gc
 gc.disable()
@@ -155,6 +181,7 @@ if (document.body.dataset.notebook === "notebooks") {
   const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
   await panel.context.ready;
   hideInstallStep(panel.content);
+  followLinks(panel);
   offerCopies(contents, panel.context);
   offerNotebook(contents, panel.context);
   followRestarts(panel.sessionContext);
