@@ -366,8 +366,8 @@ def test_axe_finds_nothing_serious(browser, address, width, scheme):
 @exhaustive
 def test_every_lesson_runs_to_its_end_with_its_solutions(learners, subtests):
     learner = learners(python=True)
-    learner.open(LESSON)
-    expect(learner.page.locator("#course-status")).to_contain_text("Ready")
+    learner.open("00_start_here.ipynb")
+    assert "Three ways to state a chance" in learner.run_all()
     for master in lesson_masters().values():
         learner.switch_to(f"{master.stem}.ipynb")
         with subtests.test(master.stem):
@@ -389,7 +389,7 @@ def test_homework_done_in_the_browser_earns_full_marks(learners, address, course
     learner.solve(nbformat.read(course.source(name), 4))
     expect(learner.page.locator("#course-status")).to_contain_text(re.compile("Loading|Ready"))
     learner.page.get_by_role("menuitem", name="Kernel").click()
-    learner.page.get_by_text("Restart Kernel and Run All Cells").click()
+    learner.page.get_by_role("menuitem", name="Restart Kernel and Run All Cells").click()
     learner.page.locator(".jp-Dialog .jp-mod-accept").click()
     expect(learner.page.locator("#course-status")).to_contain_text("Starting Python again")
     expect(learner.cell("homework.summary")).to_contain_text("there, and in the right form")

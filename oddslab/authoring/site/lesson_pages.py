@@ -73,8 +73,9 @@ def run_lesson(master: Path) -> NotebookNode:
 
 
 def lay_out(master: Path, notebook: NotebookNode) -> list[Block]:
-    key = key_path(master)
-    questions = load_key(key).questions() if key.exists() else {}
+    key = load_key(key_path(master)) if key_path(master).exists() else None
+    questions = key.questions() if key else {}
+    unchecked_hints = key.namespace.get("HINTS", {}) if key else {}
     blocks: list[Block] = []
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
@@ -84,7 +85,7 @@ def lay_out(master: Path, notebook: NotebookNode) -> list[Block]:
         if "task" in cell.metadata:
             question = questions.get(cell.metadata.task)
             starter, solution = split_solution(cell.source)
-            hints = tuple(getattr(question, "hints", ()))
+            hints = tuple(getattr(question, "hints", unchecked_hints.get(cell.metadata.task, ())))
             working = getattr(question, "working", "")
             prompt = blocks.pop().text
             blocks.append(Block("task", prompt, solution, outputs, starter, hints, working))
