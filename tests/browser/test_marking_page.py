@@ -44,6 +44,7 @@ def write_class(root, size, text="Because."):
     rules = (Decisions(), Decisions(), LatePolicy(), None)
     tally, work = Tally("hw1", ITEMS, students, gradings, {}, *rules), Work()
     work.code["odds"].append(f"odds = 2  # {text}")
+    work.outputs["odds"] += [(text, ""), ("", f"<table><tr><td>Cell {text}")]
     grader = SimpleNamespace(course=Course(root, "salt"), solutions={})
     pages = marking_pages(grader, tally, lambda _: work, None)
     folder = grader.course.results("hw1")

@@ -175,7 +175,7 @@ def test_a_plot_is_on_the_page_with_its_code_and_the_report_leads_to_the_code(te
     teacher.edit(MASTER, "**Task.** Why", task)
     teacher.edit(KEY, '"essay":', '"plot": ask.Written({"Has bars": 1}), "essay":')
     teacher.release()
-    teacher.hand_in("ada", teacher.work("ada", dose="dose = trial['dose'].max()"))
+    teacher.hand_in("ada", teacher.work("ada", dose="dose = trial['dose'].max()\ntrial.head()"))
     teacher.grade()
     marker = Marker(browser, teacher, "Ann")
     page = marker.page
@@ -184,6 +184,7 @@ def test_a_plot_is_on_the_page_with_its_code_and_the_report_leads_to_the_code(te
     marker.type("1\nv")
     expect(page.locator("#rubric")).to_contain_text(LINES[0])
     expect(page.locator("#work")).to_contain_text("trial['dose'].max()")
+    expect(page.locator("#work table").last).to_contain_text("cured")
     assert "ada" not in page.inner_text("#desk")
 
     page.goto((marker.folder / "report.html").as_uri())

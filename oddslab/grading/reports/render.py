@@ -112,6 +112,12 @@ def with_breaks(text: str) -> str:
     return text.replace("\n", "  \n")
 
 
+def tables(html: str) -> Markup:
+    """A cell's HTML output, with nothing left but its tables and their words."""
+    tags = {"table", "caption", "thead", "tbody", "tfoot", "tr", "th", "td", "p", "br", "b", "i"}
+    return Markup(nh3.clean(html, tags=tags, attributes={"*": {"colspan", "rowspan"}}))
+
+
 def shortened(text: str) -> str:
     text = text.strip()
     return text[:_LONGEST_ANSWER] + "… (the rest is in the notebook)" * (
@@ -183,6 +189,7 @@ TEMPLATES.filters.update(
     writing=writing,
     writing_in_cell=writing_in_cell,
     with_breaks=with_breaks,
+    tables=tables,
     shortened=shortened,
     note=note,
     inline_script=inline_script,

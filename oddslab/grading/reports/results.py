@@ -96,7 +96,8 @@ class StudentResult:
     @property
     def remarks(self) -> tuple[str, ...]:
         """All that the instructor should know, with the reason for having no score first."""
-        unmarked = [q.item.name for q in self.questions if q.marks is None and not q.answer.outcome]
+        waiting = [question for question in self.questions if question.marks is None]
+        unmarked = [q.item.name for q in waiting if not (q.answer.outcome or q.dispute)]
         to_mark = f"To mark: {', '.join(unmarked)}." if unmarked else ""
         return tuple(filter(None, (self.problem, *self.holds, to_mark, *self.notes)))
 

@@ -1,4 +1,4 @@
-"""A student's own code and pictures, question by question, from the marker's notebook."""
+"""A student's own code, outputs and pictures, question by question, from the marker's notebook."""
 
 import re
 from collections import defaultdict
@@ -12,7 +12,7 @@ from oddslab.grading.reports.sanitise import PICTURES
 from oddslab.grading.store.editions import Edition
 from oddslab.tutor.handout import PROMPT_PREFIX, STUDENT_ID
 
-_LONGEST_CELL = 10_000
+_LONGEST_CELL, _MOST_OUTPUTS = 10_000, 10
 _PASTED = re.compile(r'<img src="(data:image/[^"]+)">')
 
 
@@ -21,10 +21,12 @@ class Work:
     """Each goes by the question that it is under, or by "" if it is above the first.
 
     Attributes:
+        outputs: What else the code showed, each as text and as HTML if it has any.
         pictures: Figures that the code drew, and pictures that were pasted in, as data addresses.
     """
 
     code: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    outputs: dict[str, list[tuple[str, str]]] = field(default_factory=lambda: defaultdict(list))
     pictures: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
 
@@ -49,12 +51,22 @@ def work_reader(course: Course, homework: str, edition: Edition) -> WorkReader:
                 work.pictures[question] += _PASTED.findall(source)
             elif source and source not in given:
                 work.code[question].append(_shortened(source))
-            for shown in (output.get("data", {}) for output in cell.get("outputs", ())):
-                kinds = [kind for kind in PICTURES if kind in shown][:1]
-                work.pictures[question] += [f"data:{k};base64,{''.join(shown[k])}" for k in kinds]
+            for output in cell.get("outputs", [])[-_MOST_OUTPUTS:]:
+                _add_output(output, work, question)
         return work
 
     return read
+
+
+def _add_output(output: dict[str, Any], work: Work, question: str) -> None:
+    # nbformat saves a text either whole or as a list of lines.
+    shown = {kind: "".join(content) for kind, content in output.get("data", {}).items()}
+    if kind := next((kind for kind in PICTURES if kind in shown), None):
+        work.pictures[question].append(f"data:{kind};base64,{shown[kind]}")
+    elif shown or output.get("name") == "stdout":
+        text = shown.get("text/plain") or "".join(output.get("text", ""))
+        html = shown.get("text/html", "")
+        work.outputs[question].append((_shortened(text), html * (len(html) <= _LONGEST_CELL)))
 
 
 def _shortened(code: str) -> str:
