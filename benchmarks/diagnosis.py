@@ -5,6 +5,7 @@ Run `python benchmarks/diagnosis.py`. The learners' code is in tests/tutor/learn
 
 import ast
 import csv
+import gc
 import io
 import math
 import random
@@ -144,12 +145,12 @@ def slowest_checks() -> None:
 
     times = []
     for number, master in lesson_masters().items():
-        for question in load_key(key_path(master)).questions().values():
+        questions = load_key(key_path(master)).questions().values()
+        gc.collect()  # A learner's kernel doesn't hold the garbage of other lessons.
+        for question in questions:
             for part in question.parts().values() if isinstance(question, Question) else ():
                 if isinstance(part, Numeric):
-                    answer = [
-                        x * 1.2345678901 ** (n + 1) for n, x in enumerate(part.right_answer())
-                    ]
+                    answer = [x * 1.234567891**n for n, x in enumerate(part.right_answer(), 1)]
                     start = time.process_time()
                     part.judge(answer)
                     times.append((time.process_time() - start, number))

@@ -141,38 +141,33 @@ def questions():
 
 def poisson_interval(fit: Any, term: str, logistic: Comparison) -> ask.Numeric:
     """The robust limits of a risk ratio, from a Poisson fit with the usual standard errors."""
-    robust = fit.model.fit(cov_type="HC0")
-    rows = [
-        Slip("other-row", row, PLAUSIBLE, f"read the row `{row}` in place of `{term}`")
-        for row in fit.params.index
-    ]
 
-    def other_fits() -> list[Slip]:
-        formula, data = fit.model.formula, fit.model.data.frame
-        crude = fit.model.from_formula(
-            f"{formula.partition('~')[0]} ~ {logistic.variable}", data, family=fit.model.family
-        )
+    def rows(result):
+        return {row: (result.params[row], result.bse[row]) for row in result.params.index}
+
+    def robust(formula, family):
+        return rows(smf.glm(formula, fit.model.data.frame, family=family).fit(cov_type="HC0"))
+
+    @cache
+    def other_fits():
+        formula, binomial = fit.model.formula, sm.families.Binomial()
+        crude = f"{formula.partition('~')[0]} ~ {logistic.variable}"
         return [
-            Slip("poisson-not-robust", fit),
-            Slip("or-read-as-rr", logistic.model.result),
-            Slip(
-                "or-read-as-rr",
-                fit.model.from_formula(
-                    formula, data, family=logistic.model.result.model.family
-                ).fit(cov_type="HC0"),
-                PLAUSIBLE,
-            ),
-            Slip("crude-for-adjusted", crude.fit(cov_type="HC0")),
+            Slip("poisson-not-robust", rows(fit)),
+            Slip("or-read-as-rr", rows(logistic.model.result)),
+            Slip("or-read-as-rr", robust(formula, binomial), PLAUSIBLE),
+            Slip("crude-for-adjusted", robust(crude, fit.model.family)),
         ]
 
-    other_fits = cache(other_fits)
+    right = robust(fit.model.formula, fit.model.family)
+    other_rows = [
+        Slip("other-row", row, PLAUSIBLE, f"read the row `{row}` in place of `{term}`")
+        for row in right
+    ]
 
     def method(steps: Steps) -> list[float]:
-        used, row = (
-            steps.choose("fit", other_fits) or robust,
-            steps.choose("row", rows.copy) or term,
-        )
-        return work_limits(steps, used.params[row], used.bse[row])
+        output = steps.choose("fit", other_fits) or right
+        return work_limits(steps, *output[steps.choose("row", other_rows.copy) or term])
 
     return interval_question(
         method,

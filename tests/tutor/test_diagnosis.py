@@ -4,8 +4,6 @@ The rows in learners/*.csv were written by a model that had seen no key. `named`
 the name that rightly describes the row's slip, or empty if the tutor finds none.
 """
 
-import random
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,12 +47,12 @@ def test_an_unrounded_answer_supports_a_wider_search_than_a_typed_one():
 
 
 @pytest.mark.parametrize("figures", [3, 17])
-def test_few_random_numbers_are_given_a_name(figures):
-    rng, named = random.Random(1), []
+def test_few_arbitrary_numbers_are_given_a_name(figures):
+    named = []
     for task in ("college_odds", "home_probability", "college_log_odds", "visit_probability"):
         question = questions_of("1")[task]
-        for _ in range(150):
-            wrong = question.right_answer()[0] * 5 ** rng.uniform(-1, 1)
+        for factor in np.geomspace(0.2001, 4.999, 1000):
+            wrong = question.right_answer()[0] * factor
             named.append(bool(question.judge(float(f"{wrong:.{figures}g}")).mistake))
     assert np.mean(named) <= 0.02
 

@@ -184,6 +184,7 @@ class Fit:
                 each.mistake, partial(self._changed, each), each.cost, carried=("model", each.what)
             )
             for each in refits.other_methods(self.model)
+            if each.what != "set indicators"
         ]
 
     def _changed(self, change: refits.Change) -> "Fit":

@@ -146,6 +146,8 @@ def fitted_population(pair: Comparison, among: str | None = None) -> Population:
 
     @cache
     def risk(fit: Fit, value: Any, people: Any, way: str | None) -> float:
+        if fit.model is not pair.model and (people == "refitted" or isinstance(people, tuple)):
+            raise ValueError("These two slips together take too long to try.")
         if people == "refitted":
             fit, people = fit_of(fit.model.refit(data=everyone[chosen(among)])), among
         moved, people = ((people,), None) if isinstance(people, tuple) else ((), people)

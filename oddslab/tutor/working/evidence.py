@@ -14,7 +14,7 @@ from oddslab.tutor.working.search import Attempt, Search
 from oddslab.tutor.working.steps import TYPICAL
 
 # For each round of the search: the chance of a coincidence that may have been spent by its end.
-_TYPED_CHANCES = (0.017, 0.020, 0.023, 0.023)
+_TYPED_CHANCES = (0.017, 0.019, 0.021, 0.021)
 # A slip worked from printed output, or by other software, only lands near its exact value.
 _NEAR_TYPICAL, _NEAR_OTHER, _FURTHEST = 0.002, 0.0004, 0.004
 # Limits made with 1.96 differ from ours in the fifth figure.
@@ -33,9 +33,11 @@ def explain(search: Search, answer: list[float], *, counted: bool = False) -> li
     digits = max(map(figures, answer))
     if digits > 4:
         return _explain_calculated(search, answer)
-    # 0.6 may be exactly what a slip gives, and is only then read as a rounding of 0.604.
-    found = _explain_typed(search, answer, max(digits, 3))
-    return found or (_explain_typed(search, answer, 2) if digits == 2 else [])
+    if digits > 2:
+        return _explain_typed(search, answer, digits)
+    # 0.6 may be exactly what a slip gives, and 0.68 may be a rounding of it.
+    exact = [each for each in _explain_typed(search, answer, 3) if is_same(answer, each.result)]
+    return exact or (_explain_typed(search, answer, 2) if digits == 2 else [])
 
 
 def is_same(answer: Sequence[float], numbers: Sequence[float]) -> bool:
@@ -86,7 +88,8 @@ def _with_crowds(search: Search) -> Iterator[list[tuple[Attempt, float]]]:
 
 def _explain_typed(search: Search, answer: list[float], digits: int) -> list[Attempt]:
     for attempts in search.remember(digits, partial(_admitted, digits)):
-        if found := [attempt for attempt in attempts if could_be(answer, attempt.result, digits)]:
+        near = [each for each in attempts if abs(each.result[0] - answer[0]) <= abs(answer[0]) / 10]
+        if found := [attempt for attempt in near if could_be(answer, attempt.result, digits)]:
             return sorted(found, key=lambda attempt: not is_same(answer, attempt.result))
     return []
 
@@ -94,6 +97,7 @@ def _explain_typed(search: Search, answer: list[float], digits: int) -> list[Att
 def _admitted(digits: int, search: Search) -> Iterator[list[Attempt]]:
     """The attempts in each round that an answer of so many figures can be evidence for."""
     # Learners round far less often than a slip gives a round number, so those are counted apart.
+    # An answer of two figures is also tried as an exact one, so it gets half the allowance here.
     spent = {True: 0.0, False: 0.0}
     cells: set[tuple[str, ...]] = set()
     for attempts, allowed in zip(search.rounds(), _TYPED_CHANCES, strict=True):
@@ -107,7 +111,7 @@ def _admitted(digits: int, search: Search) -> Iterator[list[Attempt]]:
             if cell not in cells:
                 width = last_place(numbers[0], digits) / abs(numbers[0]) if numbers[0] else 0
                 chance = width * _density(numbers, search.right.result)
-                if spent[is_round] + chance > allowed:
+                if spent[is_round] + chance > allowed / (2 if digits == 2 else 1):
                     continue
                 spent[is_round] += chance
                 cells.add(cell)
