@@ -277,7 +277,8 @@ class Tally:
 def command(name: str, homework: str, *arguments: str) -> str:
     """An oddslab command that can be pasted into this system's terminal."""
     join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    return join(["oddslab", name, homework, *arguments])
+    end_of_options = ["--"] if any(argument.startswith("-") for argument in arguments) else []
+    return join(["oddslab", name, homework, *end_of_options, *arguments])
 
 
 def _answer_hold(question: QuestionResult) -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from oddslab.grading.course import LatePolicy
 from oddslab.grading.intake import Submission
 from oddslab.grading.reports.changes import Reported, find_changes
-from oddslab.grading.reports.tally import Tally
+from oddslab.grading.reports.tally import Tally, command
 from oddslab.grading.store.decisions import (
     Acceptance,
     Decision,
@@ -179,3 +179,8 @@ def test_a_mark_by_hand_is_queued_again_only_if_its_answer_changed():
 def test_each_change_since_the_last_run_has_its_reason(work, before, now, expected):
     changes = find_changes({"ada": Reported(work, before, 0)}, [now])
     assert [expected in change.description for change in changes] == [True] * bool(expected)
+
+
+def test_an_id_that_starts_with_a_dash_is_not_pasted_as_an_option():
+    assert command("accept", "hw1", "ada") == "oddslab accept hw1 ada"
+    assert command("accept", "hw1", "-ada") == "oddslab accept hw1 -- -ada"
