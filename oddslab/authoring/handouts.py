@@ -52,7 +52,8 @@ def _id_cell(master: Path, key: Key, cell: NotebookNode) -> NotebookNode:
     names = dict.fromkeys(sample.dataset for sample in key.samples.values())
     if files := " and ".join(name for name in names if name.lower().endswith(".csv")):
         cell.source += f"\n# Keep {files}, unchanged, in the same folder as this notebook."
-    cell.source += f"\n{BEGIN}\n{END}"  # Or nbgrader would blank the whole cell.
+    # Without the markers, nbgrader would blank the whole cell.
+    cell.source += f"\n{BEGIN}\n{handout.CONFIG_GUARD}\n{END}"
     return _for_nbgrader(cell, handout.STUDENT_ID, solution=True)
 
 

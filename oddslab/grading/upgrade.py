@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import nbformat
 
 from oddslab.grading.course import FORMAT, NBGRADER_CONFIG, SETTINGS, Course, read_settings
 from oddslab.grading.files import digest, remove, sha256, write_whole
@@ -29,6 +30,8 @@ from oddslab.grading.store.gradebook import Entry, open_book
 from oddslab.grading.store.gradings import Answer, Grading, write_grading
 from oddslab.grading.store.submissions import COLLECTED, Record, with_zone
 from oddslab.grading.store.submitted import read_submitted, students_in_submitted
+from oddslab.tutor.handout import CONFIG_GUARD, STUDENT_ID, grade_id
+from oddslab.tutor.masters import END
 from oddslab.tutor.mistakes import Mistake
 
 Json = dict[str, Any]
@@ -51,6 +54,10 @@ def upgrade(course: Course) -> None:
         for homework in homeworks:
             if homework in course.homeworks and load_editions(course, homework):
                 _upgrade_homework(course, homework)
+        for homework in course.homeworks:
+            # Both, or the next release would take the new line for the instructor's own edit.
+            _add_guard(course.source(homework))
+            _add_guard(course.last_built(homework))
         settings = (course.root / SETTINGS).read_bytes()
         settings = re.sub(rb"(format\s*=\s*)1\b", rb"\g<1>%d" % FORMAT, settings, count=1)
         write_whole(course.root / SETTINGS, settings)
@@ -75,10 +82,23 @@ def _update_configuration(course: Course) -> None:
         write_whole(path, text)
 
 
+def _add_guard(path: Path) -> None:
+    """Give a source notebook the line that stops nbgrader when it lacks our configuration."""
+    try:
+        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
+    except (FileNotFoundError, ValueError, nbformat.ValidationError):
+        return  # nbgrader can make no handout from it either.
+    for cell in notebook.cells:
+        if grade_id(cell) == STUDENT_ID and CONFIG_GUARD not in cell.source:
+            cell.source = cell.source.replace(END, f"{CONFIG_GUARD}\n{END}", 1)
+            write_whole(path, nbformat.writes(notebook).encode() + b"\n")
+
+
 def _upgrade_homework(course: Course, homework: str) -> None:
     master, built = course.master(homework), course.last_built(homework)
     is_edited = built.exists() and master.stat().st_mtime > built.stat().st_mtime
-    write_whole(course.last_master(homework), b"" if is_edited else master.read_bytes())
+    if not course.last_master(homework).exists():  # A later step changes the date of `built`.
+        write_whole(course.last_master(homework), b"" if is_edited else master.read_bytes())
     graded = _write_record(course, homework)
     for path in course.records(homework).glob("students/[!.]*.json"):
         grading = _grading(_read(path), graded.get(path.stem, ""))

@@ -20,6 +20,10 @@ PROMPT_PREFIX, CHECK_PREFIX = "prompt_", "check_"
 
 SUMMARY_SOURCE = "homework.summary(globals())"
 
+# In a source notebook, between the id cell's solution markers, so no handout has it. nbgrader's own
+# InstantiateTests step, which our configuration leaves out, fails on it before anything is saved.
+CONFIG_GUARD = "# AUTOTEST: keep this line. It stops nbgrader if nbgrader_config.py is not loaded."
+
 # The cell that installs oddslab where it is missing, from its first line to its last.
 INSTALL_HEADING = (
     "# Set-up. Run this cell like any other: there is nothing in it to read or change."

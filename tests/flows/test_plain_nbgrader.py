@@ -121,12 +121,32 @@ def test_without_our_configuration_no_code_runs_and_no_mark_is_recorded(
     collect(teacher, "ada", teacher.work("ada", dose=f"open({str(trace)!r}, 'w'); dose = 1"))
     buttons = stock(teacher)
     if regenerate:
-        buttons.generate_assignment("quiz", force=True)
+        assert not buttons.generate_assignment("quiz", force=True)["success"]
     assert not buttons.autograde("quiz", "ada")["success"]
     assert not trace.exists()
     teacher.release()
     assert set(teacher.auto_scores().get("ada", {}).values()) <= {None}
     assert teacher.grade(teacher.root / "submitted")["ada"]["status"] == "needs_marking"
+
+
+def test_without_our_configuration_or_the_gradebook_no_code_runs(teacher):
+    trace = teacher.root / "ran"
+    collect(teacher, "ada", teacher.work("ada", dose=f"open({str(trace)!r}, 'w'); dose = 1"))
+    (teacher.root / "gradebook.db").unlink()
+    buttons = stock(teacher)
+    assert not buttons.generate_assignment("quiz", force=True)["success"]
+    assert not buttons.autograde("quiz", "ada")["success"]
+    assert not trace.exists()
+    teacher.release()
+    assert "AUTOTEST" not in teacher.course.handout("quiz").read_text(encoding="utf-8")
+    assert teacher.grade()["ada"]["status"] == "needs_marking"
+
+
+def test_without_our_configuration_no_handout_skips_the_search_for_leaks(teacher):
+    (teacher.root / "nbgrader_config.py").unlink()
+    run = nbgrader(teacher, "generate_assignment", "quiz", "--force", "--no-db")
+    assert (run.returncode, "autotests.yml" in run.stderr) == (1, True)
+    assert not list(teacher.root.glob("release/quiz/*.ipynb"))
 
 
 def test_a_resubmission_graded_by_the_button_outlasts_the_first_download(teacher):
@@ -223,6 +243,7 @@ def test_grading_undoes_what_plain_nbgrader_did_to_a_new_gradebook(teacher):
     teacher.hand_in("ada", teacher.work("ada"))
     teacher.grade()
     (teacher.root / "gradebook.db").unlink()
+    teacher.edit("source/quiz/quiz.ipynb", "AUTOTEST", "")  # which would have stopped it
     assert stock(teacher).generate_assignment("quiz")["success"]
     shutil.copy(teacher.course.submitted("quiz", "ada"), teacher.course.autograded("quiz", "ada"))
     teacher.grade()

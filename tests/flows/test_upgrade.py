@@ -77,20 +77,34 @@ def test_its_handouts_grade_as_before_but_for_follow_through_and_old_work_stays_
     assert teacher.grade() == grades
 
 
-def test_its_rubric_and_marks_are_guarded_from_plain_nbgrader(teacher):
+def without_our_configuration(teacher):
     config = Config({"CourseDirectory": {"root": str(teacher.course.root), "course_id": "oddslab"}})
-    stock, before = (
-        NbGraderAPI(CourseDirectory(config=config), config=config),
-        teacher.auto_scores(),
-    )
+    return NbGraderAPI(CourseDirectory(config=config), config=config)
+
+
+def test_its_rubric_and_marks_are_guarded_from_plain_nbgrader(teacher):
+    stock, before = without_our_configuration(teacher), teacher.auto_scores()
+    assert not stock.generate_assignment("hw1", force=True)["success"]
     assert not stock.generate_feedback("hw1", "101")["success"]
     assert not stock.autograde("hw1", "101")["success"]
     assert teacher.auto_scores() == before
     assert "ExportMarks" in teacher.course.nbgrader_config.ExportApp.plugin_class
 
 
+def test_it_is_guarded_without_its_gradebook_too_and_can_be_released_again(teacher):
+    stock = without_our_configuration(teacher)
+    (teacher.root / "gradebook.db").unlink()
+    assert not stock.generate_assignment("hw1", force=True)["success"]
+    assert "No notebooks found" in stock.autograde("hw1", "101")["log"]
+    # The guard is in the id cell, and must not clash with a change to that cell in the master.
+    teacher.edit("masters/hw1.md", 'student_id = ""', 'student_id = ""  # your login')
+    teacher.release()
+    handout = teacher.course.handout("hw1").read_text(encoding="utf-8")
+    assert ("# your login" in handout, "AUTOTEST" in handout) == (True, False)
+
+
 @pytest.mark.parametrize(
-    "step", ["write_grading", "open_book", "write_decisions", "write_reported"]
+    "step", ["_add_guard", "write_grading", "open_book", "write_decisions", "write_reported"]
 )
 def test_an_interrupted_upgrade_starts_again(teacher, monkeypatch, step):
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 from nbgrader import api
 from nbgrader.utils import is_locked
-from sqlalchemy import bindparam, delete, insert, select, text, update
+from sqlalchemy import bindparam, delete, insert, select, update
 from sqlalchemy.exc import DatabaseError
 
 from oddslab.grading.course import Course, CourseError
@@ -68,15 +68,8 @@ class Book:
         self._gradebook, self._db = gradebook, gradebook.db
 
     def stop_plain_autograde(self) -> None:
-        """Leave nbgrader no kernel for this homework, and no way to record one."""
+        """Leave nbgrader no kernel for this homework."""
         self._update(api.Notebook, {"kernelspec": _NO_KERNEL}, name=self._homework)
-        if self._db.get_bind().dialect.name == "sqlite":
-            name = self._homework.replace("'", "''")
-            trigger = f"""
-                CREATE TRIGGER IF NOT EXISTS 'oddslab {name}' BEFORE INSERT ON notebook
-                WHEN NEW.name = '{name}' AND NEW.kernelspec IS NOT '{_NO_KERNEL}'
-                BEGIN SELECT RAISE(ABORT, '{_NO_KERNEL}'); END"""
-            self._db.execute(text(trigger.replace(":", r"\:")))
         self._db.commit()
 
     def set_cells(self, edition: Edition) -> None:
