@@ -16,7 +16,7 @@ from oddslab.stats.model import Model
 
 
 def event_name(model: Model, labels: Labels) -> str:
-    return event_of(model.outcome, model.event, labels, model.options.non_events)
+    return event_of(model.outcome, model.event, labels)
 
 
 def is_grouped(model: Model, name: str) -> bool:
