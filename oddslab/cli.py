@@ -243,7 +243,11 @@ def extend(
 
     homework = None if name == "all" else name
     unknown = decide.extend(find_course(), homework, students, decide.read_length(by))
-    print(f"Extended. {_AGAIN}", *map(_NOT_YET.format, unknown), sep="\n")
+    print(
+        f"Extended {name} by {by} for {', '.join(students)}. {_AGAIN}",
+        *map(_NOT_YET.format, unknown),
+        sep="\n",
+    )
 
 
 @_for_instructors

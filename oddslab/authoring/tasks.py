@@ -103,6 +103,8 @@ def _task_source(
         raise BrokenMasterError(f"{master}, task {name!r}: {error}") from None
     if isinstance(question, Question) and not re.search(f"^{name} =", starter, re.MULTILINE):
         starter += "\n" + stub(name, question)
+    elif isinstance(question, Written) and cell.cell_type == "code":
+        starter = starter or "# Write your code here."
     return f"{starter}\n{BEGIN}\n{solution}\n{END}".lstrip("\n")
 
 

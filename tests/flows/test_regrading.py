@@ -301,6 +301,7 @@ def test_extensions_and_excusals_can_be_set_before_anything_is_handed_in(teacher
         teacher.hand_in(student, teacher.work(student, essay=None))
         teacher.hand_in(student, b"2026-03-04 12:30:00 UTC", "quiz/timestamp.txt")
     assert [row["penalty"] for row in teacher.grade().values()] == ["", "1.4", "", "2.1"]
+    assert ["extended deadline" in teacher.feedback(s) for s in ("bo", "di")] == [True, False]
     assert "match no one student: “dee”" in teacher.graded.written.warnings[0]
 
 

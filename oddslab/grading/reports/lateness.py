@@ -32,7 +32,7 @@ def with_lateness(
     least, most = (max(length - extension, _ON_TIME) for length in span)
     late = True if least else None if most else False
     late_by = (least, most) if late and span != _ANY_LATENESS else None
-    return replace(student, late=late, late_by=late_by), (least, most)
+    return replace(student, late=late, late_by=late_by, extension=extension), (least, most)
 
 
 def penalty(policy: LatePolicy, late_by: timedelta, earned: float, max_score: float) -> float:

@@ -29,6 +29,7 @@ class Student:
         login_known: Whether `ids` should hold the id that they would type. If not, as with
             Canvas and no roster, a typed id that is not in `ids` means nothing.
         late, late_by: What the LMS says, if anything. It may give only the least and the most.
+        extension: The instructor's, once `late` and `late_by` allow for it.
         feedback_name: The feedback's path in the LMS's bulk upload, without a suffix.
         doubts: Reasons for a person to confirm that this is the work to mark.
     """
@@ -40,6 +41,7 @@ class Student:
     login_known: bool = False
     late: bool | None = None
     late_by: tuple[timedelta, timedelta] | None = None
+    extension: timedelta = timedelta()
     submitted_at: datetime | None = None
     lms: str = PLAIN
     feedback_name: str = ""
