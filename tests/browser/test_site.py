@@ -281,15 +281,18 @@ def test_a_correction_reaches_a_learner_with_their_answers(learners, course, tmp
 def test_a_notebooks_links_start_no_second_python(learners, address):
     learner = learners()
     learner.open(LESSON)
-    links = f"[Below]({LESSON}#Recap) [Terms](glossary.ipynb) [Quiz]({QUIZ})"
-    learner.in_notebook("cells[1].model.sharedModel.source = argument", links)
     with learner.page.expect_popup() as opened:
-        learner.page.locator("a[data-commandlinker-args]", has_text="Terms").click()
+        learner.page.locator("a[href*=files]", has_text="Glossary").first.click()
     expect(opened.value).to_have_url(f"{address}lessons/glossary.html#")
     opened.value.close()
-    learner.page.get_by_role("link", name="Below").click()
-    expect(learner.page.get_by_role("heading", name="Recap")).to_be_in_viewport()
-    learner.cell(links).get_by_role("link", name="Quiz").click()
+    links = f"[Again]({LESSON}#Recap) [Quiz]({QUIZ})"
+    learner.in_notebook("await panel.context.save()")
+    learner.in_notebook("cells[1].model.sharedModel.source = argument", links)
+    with learner.page.expect_popup() as opened:
+        learner.page.locator("a[href^=blob]", has_text="Again").click()
+    expect(opened.value.locator(":target > h2")).to_contain_text("Recap")
+    opened.value.close()
+    learner.page.locator("a[href*=files]", has_text="Quiz").click()
     expect(learner.page.get_by_role("heading", name="A quiz on")).to_be_visible()
     assert len(learner.page.context.pages) == 1
 

@@ -1,5 +1,6 @@
 // The bar above each notebook: what is loading, where the work is kept, and how to keep it safe.
 
+import { followLinks, notePaths } from "./links.js";
 import * as work from "./work.js";
 
 const PATIENCE_MS = 180_000;
@@ -101,32 +102,6 @@ function hideInstallStep(notebook) {
   hide();
 }
 
-/** Jupyter would open each link in a new tab, where another Python would start. */
-function followLinks(panel) {
-  const follow = async (event) => {
-    const link = event.target.closest('a[data-commandlinker-command="rendermime:handle-local-link"]');
-    const { path = "", id } = JSON.parse(link?.dataset.commandlinkerArgs ?? "{}");
-    if (!path.endsWith(".ipynb")) return;
-    event.preventDefault();
-    event.stopPropagation();
-    if (path === panel.context.path) {
-      if (id) panel.setFragment(id);
-    } else if (/^(glossary|formulas)\./.test(path) || (id && /^\d\d_/.test(path))) {
-      window.open(`../../lessons/${path.replace(".ipynb", ".html")}#${sectionOnPage(id ?? "")}`);
-    } else {
-      await panel.context.save();
-      location.assign(`index.html?path=${encodeURIComponent(path)}`);
-    }
-  };
-  panel.node.addEventListener("click", follow, { capture: true });
-}
-
-/** Sphinx's name for the section that a notebook's link names. */
-function sectionOnPage(fragment) {
-  const plain = decodeURIComponent(fragment).toLowerCase().normalize("NFKD").replace(/[^ -~]/g, "");
-  return plain.replace(/[^a-z0-9]+/g, "-").replace(/^[-0-9]+|-+$/g, "");
-}
-
 // Imports make many objects and no garbage, so collecting meanwhile only costs time.
 const quickImport = (modules) => `import gc
 gc.disable()
@@ -175,13 +150,14 @@ new ResizeObserver(() => window.dispatchEvent(new Event("resize"))).observe(elem
 navigator.storage?.persist?.().then((granted) => (element("eviction").hidden = granted));
 
 const app = await until(() => window.jupyterapp);
-await app.restored;
 const { contents } = app.serviceManager;
+const paths = notePaths(contents);
+await app.restored;
 if (document.body.dataset.notebook === "notebooks") {
   const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
   await panel.context.ready;
   hideInstallStep(panel.content);
-  followLinks(panel);
+  followLinks(panel, paths);
   offerCopies(contents, panel.context);
   offerNotebook(contents, panel.context);
   followRestarts(panel.sessionContext);
