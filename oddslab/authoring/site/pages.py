@@ -10,6 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -28,7 +29,7 @@ from oddslab.tutor.syllabus import key_path, lesson_masters
 _REFERENCE = ("formulas", "glossary")
 # The manual's other pages follow these, in alphabetical order.
 _MANUAL_STARTS = ("learners", "install", "api", "instructors", "site", "lms", "authoring")
-_NOTEBOOK_LINK = re.compile(r"\]\(([\w./]+)\.ipynb(#[^)]*)?\)")
+_NOTEBOOK_LINK = re.compile(r"\]\((?!\))(?:([\w./]+)\.ipynb)?(#[^)]*)?\)")
 
 
 def build_pages(site: Path, homework: list[Homework], wheel: str) -> None:
@@ -111,9 +112,11 @@ def _write(path: Path, text: str) -> None:
     """Write a page, whose links to notebooks become links to their pages."""
 
     def to_page(link: re.Match[str]) -> str:
-        if link[1].endswith("00_start_here"):
+        notebook, section = link[1] or "", link[2] or ""
+        if notebook.endswith("00_start_here"):
             return "](/index.md)"
-        return f"]({link[1]}.md{re.sub(r'%[0-9A-F]{2}|[?,:]', '', link[2] or '').lower()})"
+        slug = re.sub(r"[^#\w-]", "", unquote(section)).lower()
+        return f"]({notebook and notebook + '.md'}{slug})"
 
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(_NOTEBOOK_LINK.sub(to_page, text), encoding="utf-8")
