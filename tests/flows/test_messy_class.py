@@ -430,6 +430,8 @@ def test_text_stays_text_in_pages_spreadsheets_and_the_markers_notebook(teacher)
         teacher.feedback("scripts"),
         (teacher.graded.folder / "report.html").read_text(encoding="utf-8"),
     ]
+    ours = 'for (const link of document.querySelectorAll("a.file")) link.search = location.search;'
+    pages[-1] = pages[-1].replace(f"<script>{ours}</script>", "", 1)
     for page in (BeautifulSoup(html, "html.parser") for html in pages):
         assert SCRIPT in page.text
         assert page.select("script, [onerror], [href^=javascript]") == []
