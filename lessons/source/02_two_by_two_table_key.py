@@ -12,11 +12,7 @@ NOT_ODDS = (
     "called this ratio an odds ratio",
     "This ratio divides one share of people by another. An odds ratio divides odds.",
 )
-NOT_PREVALENCE = (
-    "called a risk a prevalence",
-    "A prevalence comes from examining people once. A risk comes from following them over time.",
-)
-NOT_RISK = ("called a prevalence a risk", NOT_PREVALENCE[1])
+NOT_PREVALENCE, NOT_RISK = "risk-called-prevalence", "prevalence-called-risk"
 
 
 def questions():

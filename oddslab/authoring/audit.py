@@ -51,8 +51,8 @@ def audit(
             if not isinstance(question, Question):
                 continue
             solved = variables.get(name, ...)
-            if (outcome := question.judge(solved).outcome) != Outcome.RIGHT:
-                fault = f"{name}: the key's verdict on the worked solution is '{outcome}'."
+            if question.judge(solved).outcome != Outcome.RIGHT:
+                fault = f"{name}: the key doesn't accept the worked solution's answer."
                 found.append(fault)
                 examples.setdefault(fault, f"\n  {_disagreement(name, question, solved)}")
             collisions.update(

@@ -187,15 +187,17 @@ def _read_slots(value: object, forms: dict[str, Form]) -> dict[str, Any]:
         except NotAttemptedError:
             empty.append(slot)
         except WrongFormError as error:
-            raise WrongFormError(f"In the **{slot}** slot: {error}") from None
+            raise WrongFormError(f"In **{slot}**: {error}") from None
     if empty and not filled and set(value) <= set(forms):
         raise NotAttemptedError
     for name in value if empty else ():
         if name not in forms:
             close = difflib.get_close_matches(str(name)[:200].casefold(), empty, n=1, cutoff=0)
-            raise WrongFormError(f'There is no slot called {_quote(name)}. Write `"{close[0]}"`.')
+            raise WrongFormError(
+                f'Nothing in this sentence is called {_quote(name)}. Write `"{close[0]}"`.'
+            )
     if empty:
-        raise WrongFormError(f"These slots are still empty: {', '.join(empty)}.")
+        raise WrongFormError(f"These are still empty: {', '.join(empty)}.")
     return filled
 
 

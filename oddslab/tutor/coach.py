@@ -10,6 +10,9 @@ from oddslab.tutor.questions import Question
 from oddslab.tutor.syllabus import anchor, notebook_name
 from oddslab.tutor.verdicts import Outcome, Verdict
 
+# Sections that hold tasks, and teach nothing new.
+_WITHOUT_TEACHING = ("Review", "On your own", "Recap", "A place to stop")
+
 
 @dataclass
 class Hints:
@@ -56,8 +59,12 @@ def show_verdict(
     hints: Hints | None,
     note: str = "",
     lesson: int | None = None,
+    read: Sequence[str] = (),
 ) -> None:
-    """Say what the verdict is, then the `note`. `lesson` is the one that is on the screen."""
+    """Say what the verdict is, then the `note`.
+
+    `lesson` is the one that is on the screen, and `read` are its sections up to this task's.
+    """
     folds = hints.folds() if hints else []
     match verdict.outcome:
         case Outcome.OUR_FAULT:
@@ -73,7 +80,7 @@ def show_verdict(
             show("≈ Nearly", _echo(question, value), verdict.message, note, colour=AMBER)
         case _:
             said = (_echo(question, value), verdict.message, note)
-            reread = _section(question, verdict, lesson)
+            reread = _section(question, verdict, lesson, read)
             show("✗ Not yet", *said, colour=RED, reread=reread, folds=folds)
 
 
@@ -82,15 +89,21 @@ def _echo(question: Question, value: object) -> str:
     return f"Your answer: {words}" + "." * isinstance(question, Numeric)
 
 
-def _section(question: Question, verdict: Verdict, on_screen: int | None) -> tuple[str, str] | None:
-    """The section about the slip that was made or, if none is known, about the question."""
-    slip = verdict.mistake
-    if slip and slip.lesson:
-        lesson, section = slip.lesson, slip.section
-    elif question.reread and question.reread[0] <= (on_screen or question.reread[0]):
-        lesson, section = question.reread
-    else:
-        return None  # A guess must not send the learner to a lesson that is still to come.
+def _section(
+    question: Question, verdict: Verdict, on_screen: int | None, read: Sequence[str]
+) -> tuple[str, str] | None:
+    """The section about the slip that was made or else about the question, but never one ahead."""
+
+    def is_read(lesson: int, section: str) -> bool:
+        return on_screen is None or lesson < on_screen or (lesson == on_screen and section in read)
+
+    places = [(slip.lesson, slip.section) for slip in verdict.mistakes if slip.lesson]
+    if on_screen and read and read[-1] not in _WITHOUT_TEACHING:
+        places.append((on_screen, read[-1]))
+    places += [question.reread] if question.reread else []
+    lesson, section = next((place for place in places if is_read(*place)), (0, ""))
+    if not lesson:
+        return None
     if lesson == on_screen:
         return f"“{section}”, in this lesson", anchor(section)
     return f"“{section}”, in lesson {lesson}", notebook_name(lesson) + anchor(section)

@@ -9,7 +9,7 @@ import numpy as np
 from oddslab.tutor.mistakes import find_mistake
 from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.questions import Question
-from oddslab.tutor.tolerance import closeness, distance, figures, is_typed, last_place
+from oddslab.tutor.tolerance import distance, figures, is_typed, last_place
 from oddslab.tutor.verdicts import Verdict
 from oddslab.tutor.working.evidence import could_be
 
@@ -50,18 +50,27 @@ def right_numbers(questions: Mapping[str, object]) -> Fingerprint:
 
 
 def whole_file_answers(
-    given: Fingerprint, right: Fingerprint, whole_file: Sequence[Fingerprint]
+    given: Mapping[str, tuple[Numeric, list[float]]], whole_file: Sequence[Fingerprint]
 ) -> set[str]:
     """The answers that are right for the whole file and not for the sample, beyond coincidence."""
-    wrong = {name: x for name, x in given.items() if closeness(x, right[name]) < 1}
-    found = {
-        name
-        for numbers in whole_file
-        for name, answer in wrong.items()
-        if len(numbers.get(name, ())) == len(answer) and could_be(answer, numbers[name])
+    wrong = {
+        name: answer
+        for name, (question, answer) in given.items()
+        if whole_file and question.credit_for(answer, question.right_answer()) < 1
     }
+    fitting = [
+        {
+            name
+            for name, answer in wrong.items()
+            if len(numbers.get(name, ())) == len(answer)
+            and could_be(answer, numbers[name], given[name][0].figures_asked(answer))
+        }
+        for numbers in whole_file
+    ]
+    found = max(fitting, key=len, default=set())
     is_certain = any(_is_unrounded(wrong[name]) or len(wrong[name]) > 2 for name in found)
-    return found if is_certain or len(_questions(found)) >= max(2, len(wrong) / 2) else set()
+    is_most = len(_questions(found)) > 1 and 2 * len(found) >= len(wrong)
+    return found if is_certain or is_most else set()
 
 
 def find_copies(

@@ -61,11 +61,16 @@ class _Charged:
     # After an unexplained answer the data themselves are in doubt, and a loose fit proves nothing.
     is_in_doubt: bool
 
-    @cached_property
+    @property
     def suspects(self) -> list[Attempt]:
         """Also the carried slips that fit it, but too loosely to be named on that evidence."""
-        carried = () if self.is_in_doubt else self.part.question.search.with_carried_slip
-        return self.explanations + [a for a in carried if could_be(self.part.answer, a.result)]
+        return self.explanations + ([] if self.is_in_doubt else self.loose_fits)
+
+    @cached_property
+    def loose_fits(self) -> list[Attempt]:
+        question, answer = self.part.question, self.part.answer
+        digits = question.figures_asked(answer)
+        return [a for a in question.search.with_carried_slip if could_be(answer, a.result, digits)]
 
 
 class Marker:
@@ -180,6 +185,13 @@ class Marker:
     def _charge(self, part: Part) -> Verdict:
         origins = self._origins(suspecting=False)
         explanations = part.question.explain(part.answer, self._earlier)
+        # A slip that is named here may have begun in an answer too rough to show it.
+        named = {slip.carried for each in explanations for slip in each.slips if slip.name} - {None}
+        for earlier in self._charged if named else ():
+            if earlier.is_in_doubt and any(each.carried & named for each in earlier.loose_fits):
+                earlier.is_in_doubt = False
+                if followed := self._follow(part):
+                    return followed
         best = max(explanations, key=lambda a: len(a.carried & origins.keys()), default=None)
         repeated = [slip for slip in best.slips if origins.get(slip.carried)] if best else []
         excused = {slip.carried for slip in repeated if not slip.defeats}
@@ -243,7 +255,11 @@ class Marker:
         # A student who typed a wrong number may have carried on with the unrounded one.
         is_rounded = source and all(map(is_typed, part.answer)) and not part.question.exact
         for right, given in pairs:
-            reach = last_place(given, max(3, figures(given))) / 2 * bool(is_rounded)
+            reach = (
+                last_place(given, max(part.question.figures_asked(part.answer), figures(given)))
+                / 2
+                * bool(is_rounded)
+            )
             near = [
                 given + reach * n / 4 for n in (0, 1, -1, 2, -2, 3, -3, 4, -4)[: 9 if reach else 1]
             ]

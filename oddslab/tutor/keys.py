@@ -5,8 +5,9 @@ import inspect
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import product
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -64,10 +65,16 @@ class Key:
     def whole_file_numbers(self, folder: Path = Path()) -> list[Fingerprint]:
         """The numbers that are right for the files from which the samples are drawn."""
         found = []
-        for complete in (True, False):
+        is_filtered = any(sample.where for sample in self.samples.values())
+        for filtered, complete in product({True, not is_filtered}, (True, False)):
             # Not every key can be asked of a whole file, or of one with blanks.
             with suppress(BrokenKeyError):
-                data = {n: _whole_file(each, folder, complete) for n, each in self.samples.items()}
+                data = {
+                    name: _whole_file(
+                        each if filtered else replace(each, where={}), folder, complete
+                    )
+                    for name, each in self.samples.items()
+                }
                 found.append(right_numbers(self.questions(**data)))
         return found
 

@@ -137,7 +137,8 @@ class Lesson:
             note = (
                 "You tried another answer first, so make sure that you can say why this is right."
             )
-        show_verdict(question, answer, verdict, self._hints[task], note, self.number)
+        read = self._outline.read_by[task]
+        show_verdict(question, answer, verdict, self._hints[task], note, self.number, read)
         progress.record(self._workspace, self.number, task, verdict)
 
     def _is_choice(self, task: str) -> bool:

@@ -27,6 +27,8 @@ class Outline:
     title: str
     opening: str
     solutions: dict[str, str]
+    # For each task, the headings of the sections up to its own.
+    read_by: dict[str, list[str]]
 
 
 def read_master(path: Path) -> "NotebookNode":
@@ -49,7 +51,12 @@ def read_outline(path: Path) -> Outline:
     text = path.read_text(encoding="utf-8-sig")
     title, opening, _ = text.split("\n\n", 2)
     solutions = {name: split_solution(source)[1] for name, source in _TASK_CELL.findall(text)}
-    return Outline(title.removeprefix("# "), " ".join(opening.strip("*").split()), solutions)
+    read_by = {
+        task[1]: re.findall(r"^## (.+)$", text[: task.start()], flags=re.MULTILINE)
+        for task in _TASK_CELL.finditer(text)
+    }
+    question = " ".join(opening.strip("*").split())
+    return Outline(title.removeprefix("# "), question, solutions, read_by)
 
 
 def split_solution(source: str) -> tuple[str, str]:

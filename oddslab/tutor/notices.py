@@ -1,5 +1,6 @@
 """What the tutor shows a learner: a coloured box in a notebook, and the same words elsewhere."""
 
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -30,7 +31,9 @@ class Notice:
 
     def __repr__(self) -> str:
         reread = f"\n\nRead again: {self.reread[0]}" if self.reread else ""
-        return f"{self.title}\n{self.body.replace('**', '')}{reread}".strip()
+        # Outside code, two stars mean bold.
+        body = re.sub(r"(`+[^`]*`+)|\*\*", lambda found: found[1] or "", self.body)
+        return f"{self.title}\n{body}{reread}".strip()
 
     def bundle(self) -> dict[str, str]:
         return {"text/plain": repr(self), "text/html": self._repr_html_()}

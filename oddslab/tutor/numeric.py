@@ -146,6 +146,13 @@ class Numeric(Question):
             return float(distance(answer, right) < 1e-9)
         return closeness(answer, right, self.decimals)
 
+    def figures_asked(self, answer: list[float]) -> int:
+        """How many significant figures a typed answer of this size can be taken to have."""
+        if self.decimals is None or any(x != round(x, self.decimals) or not x for x in answer):
+            return 3
+        whole = min(math.floor(math.log10(abs(x))) + 1 for x in answer)
+        return min(3, max(1, whole + self.decimals))
+
     def is_right(self, answer: list[float]) -> bool:
         if is_same(answer, self.right_answer()) and not self.exact:
             return True
@@ -162,7 +169,9 @@ class Numeric(Question):
     def explain(self, answer: list[float], earlier: Sequence[EarlierAnswer] = ()) -> list[Attempt]:
         """The simplest ways in which a wrong answer could have come about, best first."""
         search = Search(self.work, self.notebook, earlier) if earlier else self.search
-        found = self._heeded(explain(search, answer, counted=self.exact))
+        found = self._heeded(
+            explain(search, answer, counted=self.exact, fewest=self.figures_asked(answer))
+        )
         return [attempt for attempt in found if any(slip.name for slip in attempt.slips)]
 
     def diagnose(

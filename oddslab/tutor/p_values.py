@@ -8,13 +8,10 @@ from oddslab.tutor.numeric import Numeric, Range
 from oddslab.tutor.tolerance import is_typed, round_figures
 from oddslab.tutor.verdicts import Outcome, Verdict
 
-# Journals give a bound in place of any p-value below this.
-_SMALL = 0.001
-
 
 @dataclass(frozen=True)
 class PValue(Numeric):
-    """Right to two figures or three decimals, or as a true bound of 0.001 or less."""
+    """Right to two figures or three decimals, or as a true "<0.001", unless `decimals` is less."""
 
     within: Range = Range(0, 1, "A p-value lies between 0 and 1.")  # noqa: RUF009
 
@@ -24,9 +21,13 @@ class PValue(Numeric):
 
     def credit_for(self, answer: list[float], right: list[float]) -> float:
         (given,), (p,) = answer, right
-        roundings = [round_figures(p, 2), round(p, 3)] if is_typed(given) else []
+        roundings = [round_figures(p, 2), round(p, self._places)] if is_typed(given) else []
         reach = max([0.01 * p, *(abs(each - p) * (1 + 1e-9) for each in roundings)])
         return float(given >= 0 and abs(given - p) <= reach)
+
+    @property
+    def _places(self) -> int:
+        return min(self.decimals or 3, 3)
 
     def _judge(self, answer: Any) -> Verdict:
         if not isinstance(answer, str):
@@ -34,7 +35,8 @@ class PValue(Numeric):
         bound, (p,) = float(answer[1:]), self.right_answer()
         if p >= bound:
             return Verdict(Outcome.OTHER, f"The p-value is not below {bound:g}.")
-        if bound > _SMALL:
-            advice = f'Give the p-value itself, or `"<{_SMALL}"` if it is that small.'
+        small = 10**-self._places
+        if bound > small:
+            advice = f'Give the p-value itself, or `"<{small}"` if it is that small.'
             return Verdict(Outcome.ROUNDED_EARLY, f"That is true, but not exact enough. {advice}")
         return Verdict(Outcome.RIGHT)

@@ -186,7 +186,7 @@ class Sentence(Question):
         worst = min(wrong.values(), key=lambda verdict: (verdict.credit, not verdict.mistake))
         return Verdict(
             Outcome.MISTAKE if mistakes else worst.outcome,
-            "\n\n".join(f"Look at the **{name}** slot. {v.message}" for name, v in wrong.items()),
+            "\n\n".join(f"Look at **{name}**. {v.message}" for name, v in wrong.items()),
             mistakes[0] if mistakes else None,
             tuple(mistakes[1:]),
             share=fmean(verdict.credit for verdict in ordered.values()),

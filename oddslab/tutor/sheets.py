@@ -62,7 +62,9 @@ def judge_sheet(
     parts = [part for name, answer in read.items() for part in parts_of(name, asked[name], answer)]
     right = right_numbers(asked)
     numbers = {part.id: part.answer for part in parts if part.is_numeric}
-    borrowed = whole_file_answers(numbers, right, whole_file)
+    numeric = {part.id: (part.question, part.answer) for part in parts if part.is_numeric}
+    borrowed = whole_file_answers(numeric, whole_file)
+    follow_through &= not borrowed
 
     marker = Marker(right, borrowed, labels or {}, follow_through, trusting=True).mark(parts)
     stray = {id_: numbers[id_] for id_ in [*marker.unexplained, *marker.on_trust] if id_ in numbers}
@@ -73,6 +75,10 @@ def judge_sheet(
         is_foreign |= len(marker.on_trust) > 1 >= marker.from_own_data
         marker = Marker(right, borrowed, labels or {}, follow_through, trusting=False).mark(parts)
     doubt = _WHOLE_FILE if borrowed else _OTHER_DATA if is_foreign else ""
+    for id_, (part, answer) in numeric.items() if doubt else ():
+        # On other data, a slip that fits a typed number is only a coincidence.
+        if marker.verdicts[id_].mistake and id_ not in borrowed and all(map(is_typed, answer)):
+            marker.verdicts[id_] = part.diagnose(answer, None)
 
     marked = {}
     for name, question in asked.items():

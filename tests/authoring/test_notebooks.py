@@ -59,7 +59,7 @@ def test_a_fault_in_a_master_is_named(tmp_path, old, new, message):
 def test_the_audit_passes_a_sound_homework_and_finds_a_wrong_solution(tmp_path):
     assert faults(tmp_path) == []
     (fault,) = faults(tmp_path, master=MASTER.replace("mean()", "sum()"))
-    assert "share: the key's verdict on the worked solution" in fault and "3 of 3" in fault
+    assert "share: the key doesn't accept the worked solution" in fault and "3 of 3" in fault
 
 
 @pytest.mark.parametrize(

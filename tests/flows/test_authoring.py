@@ -43,7 +43,7 @@ FAULTS = [
     (KEY, 'trial["dose"]', 'trial["does"]', "quiz.py, line 10, question 'dose': KeyError"),
     (KEY, "points=2)", "points=2", "quiz.py"),
     (KEY, '"other-group"', '"no-such"', "question 'pick': ValueError: No mistake is called"),
-    (KEY, ".mean(), points", ".max(), points", "dose: the key's verdict on the worked solution"),
+    (KEY, ".mean(), points", ".max(), points", "dose: the key doesn't accept the worked solution"),
     (KEY, "points=2", "{'other-group': trial.dose.mean() + 0.001}, points=2", "gives the right"),
     (KEY, '"dose"]', '"dosage"]', "has no column “dosage”"),
     (KEY, "rows=300", "rows=3000", "too few to draw 3,000"),

@@ -54,7 +54,7 @@ def test_a_number_is_read_in_any_ordinary_form(value):
         (EqualToEverything(), 1, "EqualToEverything"),
         (EqualToEverything(), ["a", "b"], "in quotes"),
         (pd.Series([0.5] * 600), 1, "mean"),
-        ({"mesure": "odds", "size": 2}, SENTENCE, 'no slot called `.mesure.`. Write `"measure"`'),
+        ({"mesure": "odds", "size": 2}, SENTENCE, 'is called `.mesure.`. Write `"measure"`'),
         ("<0.001", 1, "is text"),
         ("e", ["a", "b"], "not one of the choices"),
         ({"measure": "odds", "size": ...}, SENTENCE, "still empty: size"),

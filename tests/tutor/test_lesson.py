@@ -130,3 +130,9 @@ def test_a_task_is_found_by_its_number_or_by_being_the_one_in_hand(lesson, said)
 def test_a_beginners_error_is_explained(cell, code, advice):
     cell("ol.lesson(2); lesson = ol.lesson(2)")
     assert cell(code).count(advice) == 1
+
+
+def test_read_again_never_points_ahead_of_the_task(tmp_path, monkeypatch, said):
+    monkeypatch.chdir(tmp_path)
+    ol.lesson(1).check("college_without", 1253 - 147)  # Another group's count.
+    assert "Read again: “Start by counting”, in this lesson" in said()

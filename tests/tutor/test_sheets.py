@@ -12,6 +12,7 @@ from follow_through import CARRIED, answers_of, key_of, lost, sample_of, share, 
 import oddslab as ol
 from oddslab.tutor.copies import find_copies, right_numbers
 from oddslab.tutor.keys import BrokenKeyError, load_key
+from oddslab.tutor.samples import draw_samples
 from oddslab.tutor.sheets import judge_sheet
 from oddslab.tutor.verdicts import Outcome
 
@@ -166,3 +167,40 @@ def test_a_key_that_is_not_utf8_is_refused_with_the_fix(tmp_path):
     (tmp_path / "quiz.py").write_text("import math\n# Café\n", encoding="cp1252")
     with pytest.raises(BrokenKeyError, match=r"line 2: .* not saved as UTF-8.*Save as"):
         load_key(tmp_path / "quiz.py")
+
+
+ROUNDED_KEY = """
+import oddslab as ol
+from oddslab.tutor import kinds as ask
+
+DECIMALS = 2
+COLUMNS = ["diabetes", "physically_active", "age"]
+SAMPLES = {"adults": ask.Sample("nhanes_adults", COLUMNS, rows=600, where="age > 30")}
+
+def questions(adults):
+    model = ol.fit("diabetes ~ physically_active + age", adults)
+    pair = ask.compare(model, "physically_active", "Yes", "No")
+    return {"ratio": ask.odds_ratio(pair), "limits": ask.interval(pair), "p": ask.p_value(pair)}
+"""
+
+
+def test_answers_rounded_as_asked_are_followed_through_and_traced_to_the_whole_file(tmp_path):
+    (tmp_path / "quiz.py").write_text(ROUNDED_KEY, encoding="utf-8")
+    key, row = load_key(tmp_path / "quiz.py"), "active"
+
+    def judged(predictors, rows):
+        rows = rows.assign(active=(rows["physically_active"] == "Yes").astype(int))
+        fit = smf.logit(f"diabetes ~ {predictors}", rows).fit(disp=False)
+        numbers = np.exp(fit.params[row]), np.exp(fit.conf_int().loc[row]), fit.pvalues[row]
+        answers = {
+            n: np.round(x, 2) for n, x in zip(["ratio", "limits", "p"], numbers, strict=True)
+        }
+        questions = key.questions_for("ada", SEED)
+        return judge_sheet(questions, answers, whole_file=key.whole_file_numbers())
+
+    sample = draw_samples(key.samples, "ada", SEED)["adults"]
+    assert lost(judged("active + age", sample)) == set()
+    crude = judged("active", sample)
+    assert lost(crude) == {"ratio"} and "`age`" in crude.marked["ratio"].verdict.message
+    unfiltered = judged("active + age", ol.load("nhanes_adults"))
+    assert "whole data file" in unfiltered.doubt

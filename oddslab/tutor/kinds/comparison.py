@@ -173,7 +173,16 @@ class Comparison:
 
     def work_profile_limits(self, steps: Steps) -> list[float]:
         fit = self.fit.read(steps, self.variable, forgiving=True)
-        return fit.profile(*self.people(steps))
+        return fit.profile(*steps.choose("variable", self._other_rows.copy) or self.people(steps))
+
+    @cached_property
+    def _other_rows(self) -> list[Slip]:
+        """The two people whom each other variable's row compares."""
+        return [
+            Slip("other-row", ({name: 1}, {name: 0}), RARE, f"read the row for `{name}`")
+            for name in self.model.variables
+            if name != self.variable and name in self.fit.rows
+        ]
 
     def _shape(self, fit: Fit, first: Person, second: Person) -> Shape:
         key = ("shape", self.variable, *first.items(), *second.items())

@@ -55,7 +55,7 @@ _EXCESS = Formula(
     typical={
         "reri-wrong": "x - y - z",
         "reri-multiplicative": ("x / (y * z)", "x - y * z"),
-        "reri-not-relative": "a - b - c + d",
+        "reri-not-relative": ("a - b - c + d", "100 * (a - b - c + d)"),
         "reri-from-odds": "(odds(a) - odds(b) - odds(c)) / odds(d) + 1",
     },
     plausible={"reri-from-risks": ("a - b - c + 1", "100 * (a - b - c) + 1")},

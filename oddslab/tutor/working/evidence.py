@@ -23,8 +23,13 @@ _SAME_NUMBER, _SAME_NUMBERS = 1e-6, 1e-4
 _NEXT_AGREES = 0.1
 
 
-def explain(search: Search, answer: list[float], *, counted: bool = False) -> list[Attempt]:
-    """The simplest attempts that give this answer, best first. `counted` answers are whole."""
+def explain(
+    search: Search, answer: list[float], *, counted: bool = False, fewest: int = 3
+) -> list[Attempt]:
+    """The simplest attempts that give this answer, best first.
+
+    `counted` answers are whole numbers, and others were asked for to `fewest` figures at least.
+    """
     if counted:
         matching = ([a for a in each if a.result == answer] for each in search.rounds())
         return next(filter(None, matching), [])
@@ -33,11 +38,9 @@ def explain(search: Search, answer: list[float], *, counted: bool = False) -> li
     digits = max(map(figures, answer))
     if digits > 4:
         return _explain_calculated(search, answer)
-    if digits > 2:
-        return _explain_typed(search, answer, digits)
-    # 0.6 may be exactly what a slip gives, and 0.68 may be a rounding of it.
-    exact = [each for each in _explain_typed(search, answer, 3) if is_same(answer, each.result)]
-    return exact or (_explain_typed(search, answer, 2) if digits == 2 else [])
+    found = _explain_typed(search, answer, max(digits, 3))
+    # 0.6 stands for 0.600, unless so few decimals were asked for that it may be 0.60.
+    return found or (_explain_typed(search, answer, 2) if max(digits, fewest) < 3 else [])
 
 
 def is_same(answer: Sequence[float], numbers: Sequence[float]) -> bool:
@@ -97,7 +100,6 @@ def _explain_typed(search: Search, answer: list[float], digits: int) -> list[Att
 def _admitted(digits: int, search: Search) -> Iterator[list[Attempt]]:
     """The attempts in each round that an answer of so many figures can be evidence for."""
     # Learners round far less often than a slip gives a round number, so those are counted apart.
-    # An answer of two figures is also tried as an exact one, so it gets half the allowance here.
     spent = {True: 0.0, False: 0.0}
     cells: set[tuple[str, ...]] = set()
     for attempts, allowed in zip(search.rounds(), _TYPED_CHANCES, strict=True):
@@ -111,7 +113,7 @@ def _admitted(digits: int, search: Search) -> Iterator[list[Attempt]]:
             if cell not in cells:
                 width = last_place(numbers[0], digits) / abs(numbers[0]) if numbers[0] else 0
                 chance = width * _density(numbers, search.right.result)
-                if spent[is_round] + chance > allowed / (2 if digits == 2 else 1):
+                if spent[is_round] + chance > allowed:
                     continue
                 spent[is_round] += chance
                 cells.add(cell)

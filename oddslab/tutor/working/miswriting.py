@@ -126,7 +126,8 @@ def _changes(node: ast.expr, names: list[str]) -> Iterator[_Change]:
             kind = type(operation)
             for other_kind in _CONFUSED_WITH[kind]:
                 did = f"{_VERBS[other_kind][0]} where you should {_VERBS[kind][1]}"
-                yield ast.BinOp(left, other_kind(), right), "wrong-operation", did, FAR
+                cost = RARE - 0.01 if kind is ast.Pow else FAR  # One star is easily dropped.
+                yield ast.BinOp(left, other_kind(), right), "wrong-operation", did, cost
             if kind in (ast.Sub, ast.Div, ast.Pow):
                 did = f"{_VERBS[kind][0]} in the other order"
                 yield ast.BinOp(right, operation, left), "wrong-order", did, FAR
