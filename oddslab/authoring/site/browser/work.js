@@ -83,6 +83,7 @@ export function carryOver(own, corrected) {
   const cells = structuredClone(corrected.cells);
   const keyOf = (cell) => cell.metadata.published?.key;
   const unmatched = new Map(cells.map((cell) => [keyOf(cell), cell]));
+  const ownKeys = new Set(own.cells.map(keyOf));
   const seen = new Set();
   let place = cells[0]?.id === "install" ? 1 : 0;
   for (const cell of own.cells.filter((cell) => cell.id !== "install")) {
@@ -98,6 +99,8 @@ export function carryOver(own, corrected) {
       // Their own cell, or their answer to a task that has gone, on which others may depend.
       const blank = cell.cell_type === "code" ? { outputs: [], execution_count: null } : {};
       cells.splice(place++, 0, { ...cell, ...blank, id: crypto.randomUUID(), metadata: {} });
+    } else if (cells[place] && !ownKeys.has(keyOf(cells[place]))) {
+      place++; // Past the cell that replaces this one.
     }
   }
   return { ...corrected, cells };
