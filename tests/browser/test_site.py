@@ -42,7 +42,7 @@ needs_pyodide = pytest.mark.skipif(not PYODIDE, reason="needs a folder in ODDSLA
 exhaustive = pytest.mark.skipif(
     not (PYODIDE and os.environ.get("ODDSLAB_EVERY_NOTEBOOK")), reason="slow, so only on request"
 )
-expect.set_options(timeout=600_000)
+expect.set_options(timeout=150_000)
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,7 @@ class Learner:
     def __init__(self, browser, address, python):
         blocked = {} if python else {"service_workers": "block"}
         self.address, self.page = address, browser.new_page(reduced_motion="reduce", **blocked)
-        self.page.set_default_timeout(600_000)
+        self.page.set_default_timeout(150_000)
         if not python:
             self.page.context.route("**/pyodide.js", lambda route: route.abort())
 

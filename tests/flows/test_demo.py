@@ -75,7 +75,7 @@ def test_it_shows_a_carried_slip_an_extension_a_doubt_a_copied_pair_and_answers_
     assert "follows correctly" in report.find(id="work-48002").text
     assert "extension of 3 days" in report.find(id="work-48004").text
     assert "may have worked on their computer" in report.find(id="work-48010").text
-    assert "5 answers to question 11" in report.text
+    assert "5 answers to question 12" in report.text
     assert set(re.findall(r"(\w+), Demo", page("copying.html").text)) == {"Koala", "Lemur"}
 
 

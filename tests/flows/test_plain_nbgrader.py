@@ -72,8 +72,7 @@ def test_formgraders_buttons_keep_marks_by_hand_and_leak_nothing(teacher):
     assert page.read_text(encoding="utf-8") == teacher.feedback("ada")
     assert b"unmeasured" in teacher.course.autograded("quiz", "ada").read_bytes()
     for path in (*page.parent.iterdir(), *teacher.course.handout("quiz").parent.iterdir()):
-        shown = [s for s in SECRETS if s in path.read_text(encoding="utf-8")]
-        assert shown == ["unmeasured"] * (path == page), "only a marked answer's rubric"
+        assert [s for s in SECRETS if s in path.read_text(encoding="utf-8")] == [], path
 
 
 def test_feedback_on_work_graded_by_oddslab_can_go_back_through_the_exchange(teacher):

@@ -68,6 +68,8 @@ def rubric_lines(question: QuestionResult) -> list[RubricLine]:
     if question.ticks:
         return [RubricLine(line.text, line.points, line.earned) for line in question.ticks]
     share = {0: 0, question.item.points: 1}.get(question.marks - question.extra)
+    if share is None and question.comment:  # The comment says more than the bare rubric would.
+        return []
     return [
         RubricLine(text, points, None if share is None else share * points)
         for text, points in question.answer.rubric.items()

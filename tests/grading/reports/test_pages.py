@@ -146,7 +146,7 @@ def test_the_rubric_is_shown_once_a_person_has_marked_the_answer(render):
         essay = question("essay", answer, marks, points=3, **by_hand, **fields)
         return text(render("hw1", result("ada", essay))).replace(":", "")
 
-    assert "Risks" not in shown(None) + shown(0, credit=0)
+    assert "Risks" not in shown(None) + shown(0, credit=0) + shown(2, comment="Say more.")
     ticked = shown(1, ticks=(Line("Risks", 1, 0), Line("Cause", 2, 1)))
     assert ("Missing Risks" in ticked, "Partly met Cause" in ticked) == (True, True)
     assert "Missing Cause" in shown(0)
