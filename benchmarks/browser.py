@@ -80,7 +80,10 @@ def build_both(root: Path, pyodide: Path) -> dict[str, tuple[str, int, str]]:
 
 def cold_start(address: str, last: int, expected: str) -> tuple[float, float, float]:
     """Seconds by the clock, the browser's CPU seconds, and megabytes fetched."""
-    with sync_playwright() as playwright, tempfile.TemporaryDirectory() as profile:
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile,
+    ):
         browser = playwright.chromium.launch_persistent_context(
             profile,
             executable_path=shutil.which("chromium"),
@@ -103,7 +106,7 @@ def cpu_seconds() -> float:
 
 
 def main(pyodide: str, runs: str = "3") -> None:
-    with tempfile.TemporaryDirectory() as root:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
         sites = build_both(Path(root), Path(pyodide))
         server = ThreadingHTTPServer(("127.0.0.1", 0), partial(CountingHandler, directory=root))
         threading.Thread(target=server.serve_forever, daemon=True).start()
