@@ -16,7 +16,6 @@ from oddslab.grading.intake import Roster, Submission, read_notebook
 from oddslab.grading.judging.grader import Grader, Outputs, Repaired
 from oddslab.grading.judging.parallel import as_finished, on_every_core
 from oddslab.grading.marking.entering import enter_saved_marks
-from oddslab.grading.marking.history import read_histories
 from oddslab.grading.marking.page import marking_pages
 from oddslab.grading.reports.changes import find_changes, read_reported, write_reported
 from oddslab.grading.reports.copying import copying_page
@@ -37,6 +36,7 @@ from oddslab.grading.store.gradings import (
     old_comments,
     outdated_marks,
     read_grading,
+    read_gradings,
     write_grading,
 )
 from oddslab.grading.store.students import Student
@@ -80,34 +80,41 @@ def grade_class(
             if force or all(grading.basis != grader.basis for grading in tally.gradings.values()):
                 grader.require_sound_key(runner)
             _grade(grader, changed, runner, book)
-            tally = Tally.read(course, homework, book)
-        faults, read = enter_saved_marks(course, tally, book)
-        warnings, notes = [*warnings, *faults], [*notes, *read]
-        tally = dataclasses.replace(
-            tally, entries=book.entries(), histories=read_histories(course, homework)
-        )
+            gradings = read_gradings(course, homework)
+            tally = dataclasses.replace(tally, gradings=gradings, entries=book.entries())
+        tally, faults, read = enter_saved_marks(course, tally, book)
         update_formgrader(course, tally, book)
+        graded = _report(grader, tally, [*warnings, *faults], [*notes, *read], solutions, shares)
+    return dataclasses.replace(graded, ran=len(changed))
 
-        results, record = list(tally.results.values()), Record(course, homework)
-        class_list = record.roster()
-        read_work = work_reader(course, homework, grader.current)
-        changes = find_changes(read_reported(course, homework), results)
-        written = write_results(
-            course.results(homework),
-            homework,
-            results,
-            roster=class_list,
-            column=record.last_roster.column if record.last_roster else None,
-            solutions=grader.solutions if solutions else {},
-            warnings=[*warnings, *_roster_warnings(class_list, tally.students), *tally.notes],
-            notes=notes,
-            changes=changes,
-            copying=copying_page(grader, tally),
-            marking=marking_pages(grader, tally, read_work, shares),
-            read_work=read_work,
-        )
-        write_reported(course, homework, results)
-    return Graded(course.results(homework), results, written, notes, changes, len(changed))
+
+def _report(
+    grader: Grader,
+    tally: Tally,
+    warnings: list[str],
+    notes: list[str],
+    solutions: bool,
+    shares: int | None,
+) -> Graded:
+    """Write results/NAME/, and remember its marks, so that the next run can say which changed."""
+    course, homework, results = grader.course, grader.homework, list(tally.results.values())
+    record, read_work = Record(course, homework), work_reader(course, homework, grader.current)
+    graded = write_results(
+        course.results(homework),
+        homework,
+        results,
+        roster=record.roster(),
+        column=record.last_roster.column if record.last_roster else None,
+        solutions=grader.solutions if solutions else {},
+        warnings=[*warnings, *_roster_warnings(record.roster(), tally.students), *tally.notes],
+        notes=notes,
+        changes=find_changes(read_reported(course, homework), results),
+        copying=copying_page(grader, tally),
+        marking=marking_pages(grader, tally, read_work, shares),
+        read_work=read_work,
+    )
+    write_reported(course, homework, results)
+    return graded
 
 
 def _is_graded(grader: Grader, tally: Tally, work: Submission) -> bool:
@@ -123,7 +130,6 @@ def _is_graded(grader: Grader, tally: Tally, work: Submission) -> bool:
 def _grade(grader: Grader, works: Sequence[Submission], runner: Runner, book: Book) -> None:
     course, homework, console = grader.course, grader.homework, Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    grader.questions  # noqa: B018 (worked out once, and not in each process)
     with (
         on_every_core(partial(judge_and_show, grader), len(works)) as judge,
         Progress(*columns, console=console, refresh_per_second=2) as bar,

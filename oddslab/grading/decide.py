@@ -19,8 +19,7 @@ from oddslab.grading.store.decisions import (
 )
 from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradebook import Book, open_book
-from oddslab.grading.store.students import Student, list_class, named
-from oddslab.grading.store.submissions import Record
+from oddslab.grading.store.students import Student, named, read_class
 
 _LENGTH = re.compile(
     r"(\d{1,4}(?:\.\d+)?) *(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?) *"
@@ -141,8 +140,7 @@ def _not_known_yet(course: Course, homeworks: Sequence[str], names: Sequence[str
     """The names that nobody in these classes has. One that two people have is refused."""
     known = set()
     for homework in homeworks:
-        record = Record(course, homework)
-        students = list_class(record.arrivals, record.roster())
+        students = read_class(course, homework)
         for name in names:
             if len(found := named(name, students)) > 1:
                 raise CourseError(

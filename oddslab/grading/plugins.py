@@ -24,7 +24,8 @@ from oddslab.grading.judging.agreement import require_agreement
 from oddslab.grading.judging.grader import Grader, Repaired
 from oddslab.grading.leaks import files_beside, require_no_leak
 from oddslab.grading.reports.feedback import feedback_page
-from oddslab.grading.reports.marker_view import as_notebook, update_formgrader
+from oddslab.grading.reports.marker_view import update_formgrader
+from oddslab.grading.reports.render import as_notebook
 from oddslab.grading.reports.results import StudentResult, format_marks
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.runner import Runner, RunnerError
@@ -32,7 +33,7 @@ from oddslab.grading.store.arrivals import take_in_one
 from oddslab.grading.store.decisions import runner_for
 from oddslab.grading.store.editions import Edition, keep_edition, load_editions
 from oddslab.grading.store.gradebook import open_book
-from oddslab.grading.store.students import in_utc
+from oddslab.grading.store.students import in_utc, read_class
 from oddslab.grading.store.submitted import kept_file
 from oddslab.tutor.keys import load_key
 
@@ -108,16 +109,14 @@ class SubmissionReader(NotebookExporter):
             return super().from_filename(filename, resources, **kw)
         grader = self._graders.get(homework) or Grader(course, homework)
         self._graders[homework] = grader
-        with course.locked(), open_book(course, homework) as book:
+        with course.locked():
             take_in_one(course, homework, student)
-            tally = Tally.read(course, homework, book)
-            result = tally.results.get(student)
-            work = result.student.work if result else None
+            work = next((s.work for s in read_class(course, homework) if s.id == student), None)
             if not (work and work.digest):
-                update_formgrader(course, tally, book)
-                raise CourseError(
-                    work.problem if work else "They have newer work under another id."
-                )
+                with open_book(course, homework) as book:
+                    update_formgrader(course, Tally.read(course, homework, book), book)
+                problem = work.problem if work else "They have newer work under another id."
+                raise CourseError(problem)
         self.job = _Job(grader, work, repair_work(grader, work))
         return self.from_notebook_node(from_dict(as_notebook([])), resources)
 

@@ -302,7 +302,7 @@ def test_extensions_and_excusals_can_be_set_before_anything_is_handed_in(teacher
         teacher.hand_in(student, b"2026-03-04 12:30:00 UTC", "quiz/timestamp.txt")
     assert [row["penalty"] for row in teacher.grade().values()] == ["", "1.4", "", "2.1"]
     assert ["extended deadline" in teacher.feedback(s) for s in ("bo", "di")] == [True, False]
-    assert "match no one student: “dee”" in teacher.graded.written.warnings[0]
+    assert "match no one student: “dee”" in teacher.graded.warnings[0]
 
 
 def test_a_bad_question_can_be_awarded_to_everyone(teacher):
@@ -338,7 +338,7 @@ def test_a_copied_essay_is_shown_side_by_side_and_costs_nothing(teacher):
     for student, text in {"ada": essay, "bo": essay.upper(), "cy": "It is fair."}.items():
         teacher.hand_in(student, teacher.work(student, essay=text))
     assert [row["auto_score"] for row in teacher.grade().values()] == ["4"] * 3
-    assert "like a classmate's than is usual: 2." in teacher.graded.written.warnings[0]
+    assert "like a classmate's than is usual: 2." in teacher.graded.warnings[0]
     page = BeautifulSoup((teacher.graded.folder / "copying.html").read_bytes(), "html.parser")
     assert [pre.text for pre in page.select("pre")] == [essay, essay.upper()]
     assert "classmate" not in teacher.feedback("ada")

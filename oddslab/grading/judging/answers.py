@@ -29,7 +29,7 @@ _UNREADABLE = (Outcome.NOT_ATTEMPTED, Outcome.WRONG_FORM)
 
 
 @dataclass(frozen=True)
-class Judge:
+class AnswerJudge:
     """Judges the notebooks that were made from one edition, `used`, by the current one's key."""
 
     key: Key

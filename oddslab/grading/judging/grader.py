@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import version
 
 from msgspec.structs import replace
@@ -12,13 +12,12 @@ from oddslab.grading.files import digest
 from oddslab.grading.intake import Notebook
 from oddslab.grading.judging import solutions
 from oddslab.grading.judging.agreement import require_agreement
-from oddslab.grading.judging.answers import Judge, saved_id
+from oddslab.grading.judging.answers import AnswerJudge, saved_id
 from oddslab.grading.judging.run_log import Report, RunLog
 from oddslab.grading.repair.cells import RepairedCell, repair
 from oddslab.grading.runner import Output, Runner
 from oddslab.grading.store.editions import Edition, edition_used, released_editions
 from oddslab.grading.store.gradings import Grading
-from oddslab.tutor.copies import Fingerprint
 from oddslab.tutor.handout import STUDENT_ID
 from oddslab.tutor.keys import Key, Questions, load_key
 
@@ -49,7 +48,7 @@ class Grader:
         self.editions = editions or released_editions(course, homework)
         self.current = self.editions[-1]
         self.key: Key = load_key(course.key(homework))
-        self._whole_files: dict[str, list[Fingerprint]] = {}
+        self._whole_file = cache(self.key.whole_file_numbers)
 
     @cached_property
     def questions(self) -> Questions:
@@ -86,10 +85,11 @@ class Grader:
 
     def judge(self, repaired: Repaired, outputs: Outputs) -> Grading:
         used = self.editions[repaired.edition]
-        if used.draw not in self._whole_files:
-            self._whole_files[used.draw] = self.key.whole_file_numbers(used.files)
-        follow_through = self.course.marking.follow_through
-        judge = Judge(self.key, self.current, used, follow_through, self._whole_files[used.draw])
+        whole_file, follow_through = (
+            self._whole_file(used.files),
+            self.course.marking.follow_through,
+        )
+        judge = AnswerJudge(self.key, self.current, used, follow_through, whole_file)
         grading = judge.judge(RunLog(repaired.cells, outputs), repaired.saved_reports)
         given = {line for cell in used.cells for line in cell.source.splitlines()}
         own = [c for c in repaired.cells if not c.is_given and c.grade_id != STUDENT_ID]
@@ -124,7 +124,7 @@ class Grader:
     def require_sound_key(self, runner: Runner) -> None:
         """Stop unless the key fits the handout, and gives the worked solutions full marks."""
         course, homework = self.course, self.homework
-        self.questions  # noqa: B018 (it raises if they don't fit)
+        require_agreement(homework, self.key, self.current)
         if not course.source(homework).exists():
             raise CourseError(f"source/{homework} has gone. Run `oddslab release {homework}`.")
         if faults := self.faults_in(self.solved(), runner):

@@ -1,5 +1,6 @@
 """Enter the marks that markers have saved in nbgrader's gradebook."""
 
+import dataclasses
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -14,10 +15,12 @@ from oddslab.grading.reports.tally import Tally
 from oddslab.grading.store.gradebook import Book
 
 
-def enter_saved_marks(course: Course, tally: Tally, book: Book) -> tuple[list[str], list[str]]:
-    """Read the files in results/NAME/, and enter each mark that stands. Returns warnings and notes.
+def enter_saved_marks(
+    course: Course, tally: Tally, book: Book
+) -> tuple[Tally, list[str], list[str]]:
+    """Read the files in results/NAME/, and enter each mark that stands.
 
-    `tally` is out of date afterwards.
+    Returns the tally with those marks, warnings, and notes.
     """
     files, warnings = read_saved(course, tally.homework)
     histories: Histories = defaultdict(dict, {s: dict(own) for s, own in tally.histories.items()})
@@ -49,7 +52,8 @@ def enter_saved_marks(course: Course, tally: Tally, book: Book) -> tuple[list[st
     if changed:
         book.commit()
         write_histories(course, tally.homework, histories)
-    return warnings, notes
+    entries = book.entries() if changed else tally.entries
+    return dataclasses.replace(tally, entries=entries, histories=dict(histories)), warnings, notes
 
 
 def _add(files: Mapping[str, Sequence[GivenMark]], histories: Histories) -> Iterator[str]:

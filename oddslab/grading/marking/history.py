@@ -18,7 +18,7 @@ from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradings import Grading, is_outdated
 
 
-class Row(Struct, frozen=True, omit_defaults=True):
+class BookRow(Struct, frozen=True, omit_defaults=True):
     """What the gradebook holds for an answer, with the digest of the answer that was marked."""
 
     points: float | None = None
@@ -36,7 +36,7 @@ class History(Struct, frozen=True, omit_defaults=True):
     """
 
     marks: tuple[GivenMark, ...] = ()
-    rows: tuple[Row, ...] = (Row(),)
+    rows: tuple[BookRow, ...] = (BookRow(),)
     is_queued: bool = False
 
     @property
@@ -58,7 +58,7 @@ class History(Struct, frozen=True, omit_defaults=True):
         mark, comment = entry.marks.get(item.grade_id, Mark()), entry.comments.get(item.name, "")
         is_old = is_outdated(grading, item.name, mark)
         answer = grading.outdated[item.name][0] if is_old else grading.answers[item.name].digest
-        row = Row(mark.manual, comment, "" if mark.manual is None else answer)
+        row = BookRow(mark.manual, comment, "" if mark.manual is None else answer)
         same = [left for left in self.rows if left.points == row.points]
         same = [left for left in same if is_old or left.answer == row.answer]
         is_confirmed = self.is_queued and row.points is not None and not mark.queued
@@ -92,7 +92,7 @@ class History(Struct, frozen=True, omit_defaults=True):
             return f"The marks clash: {_gave(marks)}, but for different rubric lines."
         return ""
 
-    def row(self, item: Item, answer: str) -> Row:
+    def row(self, item: Item, answer: str) -> BookRow:
         """What the gradebook should hold. In a dispute, that is only what was typed into it."""
         if self.dispute(item, answer):
             marks = [mark for mark in self.standing if not mark.marker]
@@ -100,7 +100,7 @@ class History(Struct, frozen=True, omit_defaults=True):
             marks = [mark for mark in self.standing if mark.answer == answer]
         comment = "\n\n".join(dict.fromkeys(mark.comment for mark in marks if mark.comment))
         given = next((mark for mark in marks if mark.points is not None), None)
-        return Row(given.points, comment, given.answer) if given else Row(None, comment)
+        return BookRow(given.points, comment, given.answer) if given else BookRow(None, comment)
 
     def lines(self, answer: str, points: float | None) -> tuple[Line, ...]:
         """The rubric as it was ticked to give that answer those points, if it was."""

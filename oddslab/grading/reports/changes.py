@@ -25,12 +25,14 @@ class Reported(Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Change:
+class MarkChange:
     result: StudentResult
     description: str
 
 
-def find_changes(before: Mapping[str, Reported], results: Iterable[StudentResult]) -> list[Change]:
+def find_changes(
+    before: Mapping[str, Reported], results: Iterable[StudentResult]
+) -> list[MarkChange]:
     """Each student whose marks differ from `before`. A first mark on an answer is no change."""
     changes = []
     for result in results:
@@ -39,7 +41,7 @@ def find_changes(before: Mapping[str, Reported], results: Iterable[StudentResult
             way = "Rose" if new.total > old.total else "Fell" if new.total < old.total else "Went"
             totals = f"{way} from {format_marks(old.total)} to {format_marks(new.total)}"
             so_far = " so far" if result.score is None else ""
-            changes.append(Change(result, f"{totals}{so_far}: {'; '.join(reasons)}."))
+            changes.append(MarkChange(result, f"{totals}{so_far}: {'; '.join(reasons)}."))
     return changes
 
 

@@ -49,7 +49,7 @@ def _code_without_names(text: str) -> list[Token]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Phrasing:
     """A way to cut a text into phrases of `length` tokens. Fewer than `fewest` show nothing."""
 
     tokens: Callable[[str], list[Token]]
@@ -74,9 +74,9 @@ class Reading:
         return map(hash, zip(*(words[n:] for n in range(self.length)), strict=False))
 
 
-WRITING = Reading(_words, length=3, fewest=25)
-CODE = Reading(_code_without_names, length=8, fewest=40)
-EXACT_CODE = Reading(_code, length=8, fewest=80)
+WRITING = Phrasing(_words, length=3, fewest=25)
+CODE = Phrasing(_code_without_names, length=8, fewest=40)
+EXACT_CODE = Phrasing(_code, length=8, fewest=80)
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,10 @@ class Likeness:
     share: float
 
 
-def alike_in_class(texts: Mapping[str, str], given: str, reading: Reading) -> list[Likeness]:
+def alike_in_class(texts: Mapping[str, str], given: str, phrasing: Phrasing) -> list[Likeness]:
     """Each group of students whose texts are far more alike than the rest of the class's."""
-    students, known = list(texts), reading.phrases(given)
-    own = [np.fromiter(reading.phrases(text) - known, np.int64) for text in texts.values()]
+    students, known = list(texts), phrasing.phrases(given)
+    own = [np.fromiter(phrasing.phrases(text) - known, np.int64) for text in texts.values()]
     if len(students) < 2:
         return []
     phrases, columns, users = np.unique(
@@ -101,28 +101,32 @@ def alike_in_class(texts: Mapping[str, str], given: str, reading: Reading) -> li
     used = sparse.csr_array((is_rare.astype(int), (rows, columns)), shape=(len(own), len(phrases)))
     pairs, sizes = sparse.triu(used @ used.T, k=1).tocoo(), used.sum(axis=1)
     shares = pairs.data / np.maximum(np.minimum(sizes[pairs.row], sizes[pairs.col]), 1)
-    is_alike = (pairs.data >= reading.fewest) & (shares >= _LEAST_SHARE)
+    is_alike = (pairs.data >= phrasing.fewest) & (shares >= _LEAST_SHARE)
     first, second, shares = pairs.row[is_alike], pairs.col[is_alike], shares[is_alike]
     _, groups = connected_components(sparse.coo_array((shares, (first, second)), shape=pairs.shape))
     found = []
     for group in set(groups[first]):
         members = np.flatnonzero(groups == group)
         shared = set(phrases[used[members].sum(axis=0) > 1].tolist())
-        marked = {students[n]: reading.marked(texts[students[n]], shared) for n in members}
+        marked = {students[n]: phrasing.marked(texts[students[n]], shared) for n in members}
         found.append(Likeness(marked, float(shares[groups[first] == group].max())))
     return sorted(found, key=lambda likeness: -likeness.share)
 
 
 def like_the_solution(
-    texts: Mapping[str, str], solution: str, given: str, reading: Reading, least: float
+    texts: Mapping[str, str], solution: str, given: str, phrasing: Phrasing, least: float
 ) -> Likeness | None:
     """The texts that hold at least that share of the solution's phrases, if it has enough."""
-    wanted = reading.phrases(solution) - reading.phrases(given)
-    counts = Counter({student: len(wanted & reading.phrases(t)) for student, t in texts.items()})
-    matching = [s for s, n in counts.most_common() if n >= max(reading.fewest, least * len(wanted))]
+    wanted = phrasing.phrases(solution) - phrasing.phrases(given)
+    counts = Counter({student: len(wanted & phrasing.phrases(t)) for student, t in texts.items()})
+    matching = [
+        s for s, n in counts.most_common() if n >= max(phrasing.fewest, least * len(wanted))
+    ]
     if not matching:
         return None
-    marked = {student: reading.marked(texts[student], wanted) for student in matching[:_MOST_SHOWN]}
+    marked = {
+        student: phrasing.marked(texts[student], wanted) for student in matching[:_MOST_SHOWN]
+    }
     return Likeness(
         {student: marked.get(student, []) for student in matching},
         counts[matching[0]] / len(wanted),
@@ -142,9 +146,9 @@ def copying_page(grader: Grader, tally: Tally) -> tuple[str, str] | None:
             model = grader.solutions.get(name, "")
             subjects.append((f"Question {item.number}", texts, model, WRITING, WRITING, 0.4))
     groups, copies = [], []
-    for subject, texts, solution, reading, exact, least in subjects:
+    for subject, texts, solution, phrasing, exact, least in subjects:
         texts = {student: text[:_LONGEST_TEXT] for student, text in texts.items()}
-        groups += [(subject, g) for g in alike_in_class(texts, f"{handout}\n{solution}", reading)]
+        groups += [(subject, g) for g in alike_in_class(texts, f"{handout}\n{solution}", phrasing)]
         if likeness := like_the_solution(texts, solution, handout, exact, least):
             copies.append((subject, likeness, solution))
     if not (groups or copies):

@@ -1,9 +1,10 @@
 """One student's feedback. It is given only what they may see: no right answer, and no note."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
-from oddslab.grading.reports.render import TEMPLATES, shortened
+from oddslab.grading.reports.render import TEMPLATES, as_notebook, shortened
 from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
 from oddslab.grading.reports.standing import rubric_lines, standing, verdict_stands
 
@@ -18,11 +19,13 @@ def feedback_page(homework: str, result: StudentResult, solutions: Mapping[str, 
     return TEMPLATES.get_template("feedback.html").render(_context(homework, result, solutions))
 
 
-def feedback_markdown(
+def feedback_notebook(
     homework: str, result: StudentResult, solutions: Mapping[str, str] = {}
 ) -> str:
-    """The same feedback for a notebook's Markdown cell."""
-    return TEMPLATES.get_template("feedback.md").render(_context(homework, result, solutions))
+    """The same feedback as the text of a notebook, with one Markdown cell."""
+    text = TEMPLATES.get_template("feedback.md").render(_context(homework, result, solutions))
+    cell = {"cell_type": "markdown", "metadata": {}, "source": text}
+    return json.dumps(as_notebook([cell]), ensure_ascii=False)
 
 
 def _context(homework: str, result: StudentResult, solutions: Mapping[str, str]) -> dict[str, Any]:
@@ -64,7 +67,7 @@ def answer_feedback(question: QuestionResult, solutions: Mapping[str, str]) -> d
         "points": item.points,
         "marks": None if question.marks is None else question.marks - question.extra,
         "extra": 0 if question.marks is None else question.extra,
-        "answer": shortened(answer.text),
+        "answer": shortened(answer.text.strip()),
         "is_prose": item.by_hand and not item.is_code,
         "rubric": rubric_lines(question),
         "standing": standing(question),

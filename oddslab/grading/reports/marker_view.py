@@ -7,6 +7,7 @@ from oddslab.grading.course import Course
 from oddslab.grading.files import remove
 from oddslab.grading.judging.grader import Grader, Outputs, Repaired
 from oddslab.grading.repair.cells import RepairedCell
+from oddslab.grading.reports.render import as_notebook
 from oddslab.grading.reports.results import StudentResult, format_marks
 from oddslab.grading.reports.sanitise import safe_markdown, safe_outputs, without_mathjax
 from oddslab.grading.reports.tally import Tally
@@ -56,17 +57,6 @@ def marker_notebook(grader: Grader, repaired: Repaired, outputs: Outputs, gradin
             metadata = {"nbgrader": ours.metadata.nbgrader} if ours else {}
             cells.append(_content(cell, list(shown)) | {"metadata": metadata})
     return as_notebook(cells)
-
-
-def as_notebook(cells: list[Json]) -> Json:
-    numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
-    kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return {
-        "nbformat": 4,
-        "nbformat_minor": 5,
-        "metadata": {"kernelspec": kernel},
-        "cells": numbered,
-    }
 
 
 def _content(cell: RepairedCell, outputs: list[Output]) -> Json:

@@ -1,35 +1,21 @@
 """Write results/NAME/: the sheets, the file for the LMS, the feedback and the class report."""
 
 import io
-import json
 import zipfile
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from oddslab.display.table import spreadsheet_text
 from oddslab.grading import intake
 from oddslab.grading.intake import PLAIN, IntakeError, Roster, write_csv
-from oddslab.grading.reports.changes import Change
-from oddslab.grading.reports.feedback import feedback_markdown, feedback_page
+from oddslab.grading.reports.changes import MarkChange
+from oddslab.grading.reports.feedback import feedback_notebook, feedback_page
 from oddslab.grading.reports.folder import Content, replace_folder
 from oddslab.grading.reports.report import report_page
 from oddslab.grading.reports.results import Status, StudentResult, format_marks
+from oddslab.grading.reports.summary import Graded
 from oddslab.grading.reports.work import Work, WorkReader
-
-
-@dataclass(frozen=True)
-class Written:
-    """What to tell the instructor. The class report says the same.
-
-    Attributes:
-        files: Each file or folder, by its name in the results folder, and what it is for.
-        warnings: What needs their attention, such as why there is no file for the LMS.
-    """
-
-    files: dict[str, str]
-    warnings: list[str]
 
 
 def write_results(
@@ -42,11 +28,11 @@ def write_results(
     solutions: Mapping[str, str] = {},
     warnings: Sequence[str] = (),
     notes: Sequence[str] = (),
-    changes: Sequence[Change] = (),
+    changes: Sequence[MarkChange] = (),
     copying: tuple[str, str] | None = None,
     marking: Mapping[str, tuple[Content, str]] = {},
     read_work: WorkReader = lambda student: Work(),
-) -> Written:
+) -> Graded:
     """Replace `folder` in one step, keeping any file that the instructor put there."""
     results = sorted(results, key=lambda r: (intake.words(r.student.label), r.student.id))
     handed_in = [result for result in results if result.status != Status.MISSING]
@@ -84,7 +70,7 @@ def write_results(
     uses["feedback.zip"] = upload.pages if upload else "The same pages, in one zip."
     if upload and upload.notebooks:
         files["feedback-notebooks.zip"] = _zip(
-            (f"{name}.ipynb", _notebook(feedback_markdown(homework, result, solutions)))
+            (f"{name}.ipynb", _bytes(feedback_notebook(homework, result, solutions)))
             for name, result in names.items()
         )
         uses["feedback-notebooks.zip"] = upload.notebooks
@@ -93,7 +79,8 @@ def write_results(
     )
     for path in replace_folder(folder, files.items()):
         warnings.append(f"A file of yours was in the way of a new one, and is now “{path.name}”.")
-    return Written({"report.html": "The class report. Read this first.", **uses}, warnings)
+    uses = {"report.html": "The class report. Read this first.", **uses}
+    return Graded(folder, results, uses, warnings, notes, changes)
 
 
 def scores_by_row(results: Sequence[StudentResult]) -> tuple[float, dict[int, float]]:
@@ -150,11 +137,3 @@ def _zip(members: Iterable[tuple[str, bytes]]) -> bytes:
             member.external_attr = 0o644 << 16
             archive.writestr(member, data, zipfile.ZIP_DEFLATED, compresslevel=1)
     return content.getvalue()
-
-
-def _notebook(markdown: str) -> bytes:
-    cell = {"id": "feedback", "cell_type": "markdown", "metadata": {}, "source": markdown}
-    # Without a kernel's name, Jupyter asks the student to choose one.
-    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
-    notebook = {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": [cell]}
-    return _bytes(json.dumps(notebook, ensure_ascii=False))

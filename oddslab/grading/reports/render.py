@@ -107,6 +107,13 @@ def writing_in_cell(text: str) -> str:
     return f"<div>{html}</div>"
 
 
+def as_notebook(cells: list[dict[str, Any]]) -> dict[str, Any]:
+    """A notebook of these cells. It names a kernel, or Jupyter would ask its reader to choose."""
+    numbered = [cell | {"id": f"cell-{number}"} for number, cell in enumerate(cells)]
+    metadata = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
+    return {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": numbered}
+
+
 def with_breaks(text: str) -> str:
     """Markdown that keeps the line breaks of a comment, which was typed in a plain box."""
     return text.replace("\n", "  \n")
@@ -118,11 +125,9 @@ def tables(html: str) -> Markup:
     return Markup(nh3.clean(html, tags=tags, attributes={"*": {"colspan", "rowspan"}}))
 
 
-def shortened(text: str) -> str:
-    text = text.strip()
-    return text[:_LONGEST_ANSWER] + "… (the rest is in the notebook)" * (
-        len(text) > _LONGEST_ANSWER
-    )
+def shortened(text: str, longest: int = _LONGEST_ANSWER) -> str:
+    """The start of a student's text, with a word on where to find any more."""
+    return text if len(text) <= longest else f"{text[:longest]}… (the rest is in the notebook)"
 
 
 def note(text: str) -> Markup:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from oddslab.grading.reports.changes import Change
+from oddslab.grading.reports.changes import MarkChange
 from oddslab.grading.reports.render import TEMPLATES
 from oddslab.grading.reports.results import QuestionResult, Status, StudentResult, format_marks
 from oddslab.grading.reports.standing import Standing, rubric_lines, slips_made, standing
@@ -70,7 +70,7 @@ def report_page(
     *,
     warnings: Sequence[str] = (),
     notes: Sequence[str] = (),
-    changes: Sequence[Change] = (),
+    changes: Sequence[MarkChange] = (),
     files: Mapping[str, str] = {},
 ) -> Iterator[str]:
     """An HTML page, in pieces. It holds each student's work, and links to each of `files`.

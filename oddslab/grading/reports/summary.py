@@ -2,11 +2,11 @@
 
 import os
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from oddslab.grading.reports.changes import Change
-from oddslab.grading.reports.outputs import Written
+from oddslab.grading.reports.changes import MarkChange
 from oddslab.grading.reports.results import Status, StudentResult
 
 _MOST_CHANGES = 10
@@ -20,14 +20,21 @@ _MEANINGS = {
 
 @dataclass(frozen=True)
 class Graded:
-    """`ran` counts the notebooks that were run. The others had not changed."""
+    """What to tell the instructor of a run. The class report says the same.
+
+    Attributes:
+        files: Each file or folder, by its name in `folder`, and what it is for.
+        warnings: What needs their attention, such as why there is no file for the LMS.
+        ran: How many notebooks were run. The others had not changed.
+    """
 
     folder: Path
     results: list[StudentResult]
-    written: Written
-    notes: list[str]
-    changes: list[Change]
-    ran: int
+    files: dict[str, str]
+    warnings: list[str]
+    notes: Sequence[str]
+    changes: Sequence[MarkChange]
+    ran: int = 0
 
 
 def summary(graded: Graded) -> str:
@@ -42,9 +49,9 @@ def summary(graded: Graded) -> str:
         lines += [f"  {c.result.student.label}: {c.description}" for c in changes[:_MOST_CHANGES]]
         lines += ["  The report has the rest."] * (len(changes) > _MOST_CHANGES)
     lines += ["", f"In {graded.folder}:"]
-    width = max(map(len, graded.written.files))
-    lines += [f"  {name:<{width}}  {use}" for name, use in graded.written.files.items()]
-    lines += [f"\nNote: {note}" for note in (*graded.written.warnings, *graded.notes)]
+    width = max(map(len, graded.files))
+    lines += [f"  {name:<{width}}  {use}" for name, use in graded.files.items()]
+    lines += [f"\nNote: {note}" for note in (*graded.warnings, *graded.notes)]
     waiting = [q for result in graded.results for q in result.questions if q.marks is None]
     if any(question.item.by_hand for question in waiting):
         lines.append(

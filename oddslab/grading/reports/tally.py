@@ -23,8 +23,7 @@ from oddslab.grading.store.decisions import Decisions, read_decisions
 from oddslab.grading.store.editions import Item, released_editions
 from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradings import Grading, is_old_comment, is_outdated, read_gradings
-from oddslab.grading.store.students import Student, list_class, named
-from oddslab.grading.store.submissions import Record
+from oddslab.grading.store.students import Student, named, read_class
 from oddslab.tutor.copies import Copy, find_copies
 
 if TYPE_CHECKING:  # Gradescope's autograder has no nbgrader.
@@ -48,11 +47,10 @@ class Tally:
 
     @classmethod
     def read(cls, course: Course, homework: str, book: "Book") -> "Tally":
-        record = Record(course, homework)
         return cls(
             homework,
             released_editions(course, homework)[-1].items,
-            list_class(record.arrivals, record.roster()),
+            read_class(course, homework),
             read_gradings(course, homework),
             book.entries(),
             read_decisions(course, homework),

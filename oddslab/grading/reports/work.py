@@ -8,6 +8,7 @@ from typing import Any
 
 from oddslab.grading.course import Course
 from oddslab.grading.files import read_json
+from oddslab.grading.reports.render import shortened
 from oddslab.grading.reports.sanitise import PICTURES
 from oddslab.grading.store.editions import Edition
 from oddslab.tutor.handout import PROMPT_PREFIX, STUDENT_ID
@@ -50,7 +51,7 @@ def work_reader(course: Course, homework: str, edition: Edition) -> WorkReader:
             if cell["cell_type"] != "code":
                 work.pictures[question] += _PASTED.findall(source)
             elif source and source not in given:
-                work.code[question].append(_shortened(source))
+                work.code[question].append(shortened(source, _LONGEST_CELL))
             for output in cell.get("outputs", [])[-_MOST_OUTPUTS:]:
                 _add_output(output, work, question)
         return work
@@ -66,9 +67,5 @@ def _add_output(output: dict[str, Any], work: Work, question: str) -> None:
     elif shown or output.get("name") == "stdout":
         text = shown.get("text/plain") or "".join(output.get("text", ""))
         html = shown.get("text/html", "")
-        work.outputs[question].append((_shortened(text), html * (len(html) <= _LONGEST_CELL)))
-
-
-def _shortened(code: str) -> str:
-    is_long = len(code) > _LONGEST_CELL
-    return code[:_LONGEST_CELL] + "\n# … (the rest is in the notebook)" * is_long
+        html = html if len(html) <= _LONGEST_CELL else ""
+        work.outputs[question].append((shortened(text, _LONGEST_CELL), html))

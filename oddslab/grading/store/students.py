@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 
 from oddslab.grading import intake
+from oddslab.grading.course import Course
 from oddslab.grading.intake import PLAIN, Roster, Submission, known_ids, quoted
 from oddslab.grading.store.submissions import (
     Arrival,
+    Record,
     current_work,
     is_later,
     not_superseded,
@@ -56,6 +58,11 @@ class Student:
     @property
     def all_ids(self) -> set[str]:
         return set(map(normalise_id, (self.id, *self.ids)))
+
+
+def read_class(course: Course, homework: str) -> list[Student]:
+    record = Record(course, homework)
+    return list_class(record.arrivals, record.roster())
 
 
 def list_class(arrivals: Mapping[str, Sequence[Arrival]], roster: Roster | None) -> list[Student]:

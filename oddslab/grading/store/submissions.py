@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -46,6 +47,8 @@ class Replaced(Struct, frozen=True, tag="replace"):
 
 
 Line = Arrival | RosterGiven | Replaced
+
+_read_copy = lru_cache(maxsize=8)(read_roster)  # A copy is named by its content, so never changes.
 
 
 def current_work(arrivals: Sequence[Arrival]) -> Arrival:
@@ -167,7 +170,7 @@ class Record:
 
     def roster(self) -> Roster | None:
         given = self.last_roster
-        return read_roster(self._course.root / given.copy) if given else None
+        return _read_copy(self._course.root / given.copy) if given else None
 
     def relative(self, path: Path) -> str:
         """A path as it is recorded, so that the course's folder can be moved."""

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from oddslab.grading.marking.history import History, Row
+from oddslab.grading.marking.history import BookRow, History
 from oddslab.grading.marking.saved import GivenMark, Line
 from oddslab.grading.store.editions import Item
 from oddslab.grading.store.entries import Entry, Mark
@@ -58,7 +58,7 @@ def test_marks_merge_alike_in_any_order_and_none_gives_way_unseen(marking, chanc
         assert (row.points, dispute) == (unseen[0].points, "")
         assert all(each.comment in row.comment for each in unseen)
     else:
-        assert row == Row()
+        assert row == BookRow()
         assert all(f"{each.marker} gave {each.points}" in dispute for each in unseen)
 
 
@@ -87,11 +87,11 @@ def test_what_stands(marks, points, dispute):
 
 def test_formgrader_overrules_a_mark_that_it_showed_and_clashes_with_one_that_it_did_not():
     first = mark("Ann", 1, 1, ticks=(1, 0, 0))
-    entered = History((first,), (Row(1, "", "now"),))
+    entered = History((first,), (BookRow(1, "", "now"),))
     assert edited(entered, 1) == entered
     assert len(edited(entered, 1, "Neat.").lines("now", 1)) == 3
     overruled = edited(entered, 2)
-    assert (outcome(overruled), overruled.lines("now", 2)) == ((Row(2, "", "now"), ""), ())
+    assert (outcome(overruled), overruled.lines("now", 2)) == ((BookRow(2, "", "now"), ""), ())
     row, dispute = outcome(overruled.adding([mark("Ann", 2, 3)]))
     assert (row.points, dispute) == (2, "The marks clash: Formgrader gave 2 and Ann gave 3.")
 
@@ -99,10 +99,10 @@ def test_formgrader_overrules_a_mark_that_it_showed_and_clashes_with_one_that_it
 def test_in_formgrader_a_mark_settles_a_clash_and_a_comment_does_not():
     clash = History((mark("Ann", 1, 1), mark("Bo", 1, 2)), is_queued=True)
     assert "clash" in outcome(edited(clash, None, "Hm.", queued=True))[1]
-    assert outcome(edited(clash, 2)) == (Row(2, "", "now"), "")
+    assert outcome(edited(clash, 2)) == (BookRow(2, "", "now"), "")
 
 
 @pytest.mark.parametrize("held", [1, None])
 def test_a_run_that_was_killed_around_its_commit_settles_nothing(held):
-    clash = History((mark("Ann", 1, 1), mark("Bo", 1, 2)), (Row(1, "", "now"), Row()))
+    clash = History((mark("Ann", 1, 1), mark("Bo", 1, 2)), (BookRow(1, "", "now"), BookRow()))
     assert edited(clash, held).marks == clash.marks

@@ -1,13 +1,14 @@
 from dataclasses import replace
 from datetime import timedelta
 
+import nbformat
 import pytest
 from bs4 import BeautifulSoup
 from markdown_it import MarkdownIt
 from msgspec import structs
 
 from oddslab.grading.marking.saved import Line
-from oddslab.grading.reports.feedback import feedback_markdown, feedback_page
+from oddslab.grading.reports.feedback import feedback_notebook, feedback_page
 from oddslab.grading.reports.report import common_slips, report_page, spread_of_marks
 from oddslab.grading.reports.results import QuestionResult, StudentResult
 from oddslab.grading.reports.work import Work
@@ -43,7 +44,8 @@ def result(student_id, *questions, **fields):
 
 
 def feedback_cell(*arguments):
-    return MarkdownIt("commonmark", {"html": True}).render(feedback_markdown(*arguments))
+    [cell] = nbformat.reads(feedback_notebook(*arguments), as_version=4).cells
+    return MarkdownIt("commonmark", {"html": True}).render(cell.source)
 
 
 def report(*results, notes=()):
