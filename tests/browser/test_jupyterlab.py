@@ -13,6 +13,7 @@ from pathlib import Path
 
 import nbformat
 import pytest
+from nbformat.v4 import new_code_cell
 from playwright.sync_api import expect, sync_playwright
 
 from oddslab.authoring.handouts import build_homework
@@ -22,6 +23,7 @@ from oddslab.tutor.keys import load_key
 
 pty = pytest.importorskip("pty", reason="needs a Unix terminal")
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
+CHEAP_DRAWING = ["--disable-gpu", "--disable-smooth-scrolling"]
 PATIENCE = 120
 expect.set_options(timeout=1000 * PATIENCE)
 
@@ -35,6 +37,20 @@ IN_TERMINAL = (
     "import os, signal, sys; os.login_tty(0); signal.signal(signal.SIGINT, signal.SIG_DFL);"
     "os.execv(sys.argv[1], sys.argv[1:])"
 )
+# Every notebook gets the same kernel, so that pandas and statsmodels are imported once.
+CONFIG = """
+from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
+
+class OneKernel(AsyncMappingKernelManager):
+    async def start_kernel(self, **options):
+        return next(iter(self.list_kernel_ids()), None) or await super().start_kernel(**options)
+
+c.ServerApp.kernel_manager_class = OneKernel
+c.ServerApp.ip = "127.0.0.1"
+c.LabApp.expose_app_in_browser = True
+c.LabApp.extension_manager = "readonly"
+"""
+TASKS = ("where_or_falls", "obesity_or", "cd4_or", "missed_probability")
 
 
 class Terminal:
@@ -47,10 +63,7 @@ class Terminal:
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             port = probe.getsockname()[1]
-        (folder / "jupyter_server_config.py").write_text(
-            f"c.ServerApp.ip = '127.0.0.1'; c.ServerApp.port = {port}\n"
-            "c.LabApp.expose_app_in_browser = True; c.LabApp.extension_manager = 'readonly'\n"
-        )
+        (folder / "jupyter_server_config.py").write_text(f"{CONFIG}c.ServerApp.port = {port}")
         folders = dict.fromkeys(["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR"], str(folder))
         command = [Path(sys.executable).with_name("oddslab"), "start", self.workspace]
         self.keyboard, theirs = pty.openpty()
@@ -93,31 +106,66 @@ def terminal(tmp_path):
     terminal.close()
 
 
-def test_start_opens_a_browser_and_stops_with_ctrl_c(terminal):
+def test_start_opens_a_learners_screen_and_stops_with_ctrl_c(terminal):
+    """One test, since starting the server and the browser takes longer than any of its parts."""
     redirect = Path(terminal.address().removeprefix("file://"))
     assert "/lab/tree/00_start_here.ipynb?token=" in redirect.read_text()
+    if has_browser := CHROMIUM or os.environ.get("CI"):
+        write_short_notebooks(terminal.workspace)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=CHEAP_DRAWING)
+            page = browser.new_page(viewport={"width": 1000, "height": 700})
+            page.set_default_timeout(1000 * PATIENCE)
+            page.goto(terminal.address())
+            the_start_page_has_practice_and_no_stale_claim_or_validate_button(page)
+            a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page)
+            run_all_reaches_a_homeworks_checklist_and_it_says_where_the_error_is(page)
+            an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page)
+
     os.write(terminal.keyboard, b"\x03")
     terminal.wait_until(lambda: "y/[n]" in terminal.screen)
     os.write(terminal.keyboard, b"\x03")
     assert terminal.process.wait(PATIENCE) == 0, terminal.screen
     terminal.reader.join(PATIENCE)
     assert "Ctrl-C twice" in terminal.screen and "Traceback" not in terminal.screen
+    if not has_browser:
+        pytest.skip("the command starts and stops, but its screen needs Chromium")
 
 
-@pytest.fixture
-def page(terminal):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=CHROMIUM)
-        page = browser.new_page(viewport={"width": 1250, "height": 1000})
-        page.set_default_timeout(1000 * PATIENCE)
-        page.goto(terminal.address())
-        expect(heading(page, "Odds ratios in logistic regression")).to_be_visible()
-        yield page
-        browser.close()
+def write_short_notebooks(workspace):
+    """Keeps only the cells that are looked at, since drawing the others takes most of the time."""
+
+    def write(name, notebook, cells):
+        notebook.cells = list(cells)
+        nbformat.write(notebook, workspace / name)
+
+    def shorten(cell):
+        if cell.cell_type == "code":
+            is_used = "ol.lesson(2)" in cell.source or cell.metadata.get("task") in TASKS
+            return cell if is_used else None
+        if cell.source.startswith("[Start page]"):
+            return cell
+        # Each section stays long enough that a link has to scroll to it.
+        headings = re.findall("^##? .*", cell.source, re.MULTILINE)
+        cell.source = "".join(f"{line}\n\n" + "Text.\n\n" * 12 for line in headings)
+        return cell if headings else None
+
+    for path in [*workspace.glob("0[12]_*"), workspace / "glossary.ipynb"]:
+        notebook = nbformat.read(path, as_version=4)
+        write(path.name, notebook, filter(None, map(shorten, notebook.cells)))
+    code = "import oddslab as ol\nlesson = ol.lesson(1)\nlesson.explore()\nlesson.progress()"
+    write("explorer.ipynb", notebook, [new_code_cell(code)])
+
+    master, key = AUTOGRADER / "masters" / "hw1.md", load_key(AUTOGRADER / "keys" / "hw1.py")
+    homework = clear_solutions(build_homework(master, key, "seed"))
+    cells = [cell for cell in homework.cells if cell.cell_type == "code"]
+    first = next(n for n, cell in enumerate(cells) if cell.source.startswith("arthritis_table ="))
+    cells[first].source = "arthritis_table = adults.crosstab()"
+    write("hw1.ipynb", homework, [*cells[: first + 2], new_code_cell("1 / 0"), cells[-1]])
 
 
 def heading(page, text):
-    return page.get_by_role("heading", name=text).first
+    return page.locator(":is(h1, h2):visible", has_text=text).first
 
 
 def command(page, name, **arguments):
@@ -165,22 +213,13 @@ def answer(page, check, code):
 
 def reopen(page, path):
     command(page, "docmanager:save")
-    page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     page.evaluate("window.jupyterapp.shell.currentWidget.dispose()")
     command(page, "docmanager:open", path=path, kernelPreference={"shouldStart": False})
 
 
-@pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-def test_a_learners_screen(page, terminal, tmp_path):
-    """One test, since starting the server and the browser takes longer than any of its parts."""
-    the_start_page_has_practice_and_no_stale_claim_or_validate_button(page)
-    a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page, tmp_path)
-    an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page, terminal)
-    run_all_reaches_a_homeworks_checklist_and_it_says_where_the_error_is(page, terminal)
-
-
 def the_start_page_has_practice_and_no_stale_claim_or_validate_button(page):
     check = "problem.check(answer)"
+    expect(heading(page, "Odds ratios in logistic regression")).to_be_visible()
     run_all(page, "00_start_here.ipynb")
     expect(page.get_by_text(re.compile("Validate|Nbgrader|Create Assignment"))).to_have_count(0)
     expect(scroll_to(page, "ol.course_map()")).to_contain_text("What to do next")
@@ -198,7 +237,7 @@ def the_start_page_has_practice_and_no_stale_claim_or_validate_button(page):
     expect(heading(page, "Glossary")).to_be_visible()
 
 
-def a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page, tmp_path):
+def a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page):
     run_all(page, "02_two_by_two_table.ipynb")
     output = answer(page, 'lesson.check("where_or_falls", where_or_falls)', "where_or_falls = C")
     expect(output).to_contain_text("Put your choice between quotes")
@@ -211,7 +250,7 @@ def a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page, tmp_path):
     expect(output.get_by_text("Show another hint").first).to_be_hidden()
     output.get_by_text("Show a hint").click()
     output.get_by_text("Show another hint").first.click()
-    page.screenshot(path=tmp_path / "wrong.png")
+    expect(output.get_by_text("Still stuck?")).to_be_visible()
 
     for name, wrong in [("cd4_or", "(127 / 503) / (79 / 497)"), ("missed_probability", "0.6")]:
         command(page, "docmanager:open", path="02_two_by_two_table.ipynb")
@@ -222,11 +261,7 @@ def a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page, tmp_path):
         expect(heading(page, re.compile(f"^{section}¶?$"))).to_be_in_viewport()
 
 
-def an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page, terminal):
-    code = "import oddslab as ol\nlesson = ol.lesson(1)\nlesson.explore()\nlesson.progress()"
-    notebook = nbformat.read(terminal.workspace / "glossary.ipynb", as_version=4)
-    notebook.cells = [nbformat.v4.new_code_cell(code)]
-    nbformat.write(notebook, terminal.workspace / "explorer.ipynb")
+def an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page):
     run_all(page, "explorer.ipynb")
     cell = scroll_to(page, "lesson.explore()")
     live = cell.locator(".oddslab-explorer")
@@ -243,6 +278,7 @@ def an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page, ter
     live.get_by_text("Space the log-odds evenly").click()
     expect(live).to_contain_text("The log-odds ruler is evenly spaced")
 
+    page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.shutdown()")
     reopen(page, "explorer.ipynb")
     cell = scroll_to(page, "lesson.explore()")
     expect(cell.locator(".oddslab-still img")).to_be_visible()
@@ -250,15 +286,8 @@ def an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page, ter
     expect(cell).to_contain_text("Run all the cells to see your progress")
 
 
-def run_all_reaches_a_homeworks_checklist_and_it_says_where_the_error_is(page, terminal):
-    master, key = AUTOGRADER / "masters" / "hw1.md", load_key(AUTOGRADER / "keys" / "hw1.py")
-    notebook = clear_solutions(build_homework(master, key, "seed"))
-    (first,) = [cell for cell in notebook.cells if cell.source.startswith("arthritis_table =")]
-    first.source = "arthritis_table = adults.crosstab()"
-    notebook.cells.insert(-2, nbformat.v4.new_code_cell("1 / 0"))
-    nbformat.write(notebook, terminal.workspace / "hw1.ipynb")
+def run_all_reaches_a_homeworks_checklist_and_it_says_where_the_error_is(page):
     run_all(page, "hw1.ipynb")
     checklist = scroll_to(page, "homework.summary")
     expect(checklist).to_contain_text("There is an error in the cell for Question 1.")
     expect(checklist).to_contain_text("There is an error in the cell that begins 1 / 0")
-    page.screenshot(path=terminal.workspace.parent / "checklist.png")
