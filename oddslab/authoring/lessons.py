@@ -17,6 +17,16 @@ from oddslab.tutor.syllabus import key_path, lesson_masters
 _PAGES = {"00_start_here": "Start page", "glossary": "Glossary", "formulas": "Formula sheet"}
 # In a table of the glossary or the formula sheet, a first or last cell of lessons' numbers.
 _LESSON_COLUMN = re.compile(r"^\| [\d, ]+ \||\| [\d, ]+ \|$", re.MULTILINE)
+# nbgrader's Validate looks only at graded cells, and reports success if there are none.
+_VALIDATED = {
+    "schema_version": 3,
+    "grade_id": "progress",
+    "grade": True,
+    "points": 1,
+    "solution": False,
+    "locked": False,
+    "task": False,
+}
 
 
 def build_lesson(master: Path) -> NotebookNode:
@@ -25,6 +35,9 @@ def build_lesson(master: Path) -> NotebookNode:
     cells = []
     for part in read_parts(master, questions):
         cells += _task_cells(part) if isinstance(part, Task) else [part]
+    for cell in cells:
+        if cell.source == "lesson.progress()":
+            cell.metadata["nbgrader"] = _VALIDATED
     if not key.exists():
         for cell in cells:
             cell.source = _LESSON_COLUMN.sub(_link_lessons, cell.source)

@@ -1,8 +1,11 @@
 """Say in plain words, under Python's own message, why a cell failed and what to do."""
 
+import difflib
+import inspect
 import os
 import re
 import sys
+import traceback
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
@@ -15,9 +18,36 @@ from oddslab.tutor.notices import AMBER, show
 _forms: dict[str, Form] = {}
 _watchers: dict[str, Callable[[Any], None]] = {}
 
+# How the tutor is called, by the variable that a notebook holds it in.
+_CALLS = {
+    "lesson": "- For help with a task, give its number: `lesson.hint(5)` or `lesson.solution(5)`.\n"
+    '- To check a task, give its name twice: `lesson.check("name", name)`.\n'
+    "- To see how far you have got: `lesson.progress()`.",
+    "problem": "- For your practice problem: `problem.check(answer)`, `problem.hint()` or "
+    "`problem.solution()`.",
+    "homework": '- To check the form of an answer: `homework.check("name", name)`. Homework has no '
+    "hints or solutions, but the lessons do.",
+}
+_PRACTICE_CALL = (
+    "- For a new practice problem: `problem = ol.practice()`. To choose its lesson, give a number "
+    'or a topic in quotes: `problem = ol.practice(9)` or `problem = ol.practice("interaction")`.'
+)
+_CALLS_THE_TUTOR = re.compile(
+    r"^\s*(?:\w+ *= *)?(?:(?:lesson|problem|homework)\.(?!data\b)"
+    r"|(?:ol\.)?(?:hint|solution|check|practi[cs]e|progress|explore|course_map)s?\b *(?:[(\[]|$))",
+    re.IGNORECASE,
+)
+_FUNCTIONS = {"ln": "log", **{name: name for name in ("exp", "log", "log2", "log10", "sqrt")}}
+_ARITHMETIC = (
+    "- Write `*` to multiply, `/` to divide, `-` to subtract and `**` for a power: "
+    "`2 * (3 - 1) ** 2`.\n"
+    "- Write a number with no comma, unit or % sign: `1250.5`, or `0.25` for 25%.\n"
+    "- Check that each bracket and each quote has its partner, and that no `...` is left."
+)
+
 
 def after_each_cell(purpose: str, watcher: Callable[[Any], None]) -> None:
-    """Call `watcher` with IPython's result for each cell, in place of any earlier one's purpose.
+    """Call `watcher` with IPython's result for each cell. It replaces any with the same purpose.
 
     Nothing is watched outside a notebook, or while nbgrader runs one.
     """
@@ -42,6 +72,7 @@ def explain_errors(forms: Mapping[str, Form]) -> None:
 
 
 def error_of(result: Any) -> BaseException | None:
+    """The error that stopped a cell, if one did."""
     return result.error_before_exec or result.error_in_exec
 
 
@@ -61,38 +92,93 @@ def answers_in(source: str, names: Mapping[str, object]) -> list[str]:
 
 
 def _explain(result: Any) -> None:
-    error = error_of(result)
-    forms = [_forms[name] for name in answers_in(result.info.raw_cell, _forms)]
-    options = [option for form in forms for option in _options(form)]
-    if isinstance(error, NameError) and (name := error.name):
-        is_choice = any(isinstance(form, list) for form in forms)
-        if is_choice or name.lower() in re.findall(r"\w+", " ".join(options).lower()):
-            whole = next((option for option in options if option.lower() == name.lower()), None)
-            title = "△ Put your choice between quotes"
-            advice = f"Without quotes, Python looks for a variable called `{name}`."
-            advice += f' Write `"{whole}"`.' if whole else ""
-        else:
-            title = f"△ Python doesn't know the name {name}"
-            advice = (
-                "Check its spelling, and its capital letters. If an earlier cell makes it, that "
-                "cell has not run yet: choose **Run → Run All Cells**."
-            )
-    elif isinstance(error, SyntaxError) and options:
-        title = "△ Check the quotes and commas"
+    advice, value = None, result.result
+    if error := error_of(result):
+        names = answers_in(result.info.raw_cell, _forms)
+        advice = _advice(error, {name: _forms[name] for name in names})
+    elif inspect.isroutine(value) and "oddslab.tutor" in str(getattr(value, "__module__", "")):
+        advice = "Add brackets", f"To run it, put `()` after `{value.__name__}`."
+    if advice:
+        show(f"△ {advice[0]}", advice[1], colour=AMBER)
+
+
+def _advice(error: BaseException, forms: Mapping[str, Form]) -> tuple[str, str] | None:
+    """A title and what to do, for an error in a cell that assigns these answers."""
+    line, message = _failing_line(error), str(error)
+    options = [option for _, choices in _choices(forms) for option in choices]
+    if isinstance(error, IndentationError) and "unexpected" in message:
+        return "Delete the spaces at the start of the line", "In Python, they have a meaning."
+    if isinstance(error, TypeError | AttributeError) and "'ellipsis'" in message:
+        return (
+            "Three dots are still there",
+            "This cell uses a variable that is still `...`. Fill that one in first.",
+        )
+    if _is_muddled_call(error, line):
+        calls = [text for name, text in _CALLS.items() if name in get_ipython().user_ns]
+        return "Write it like this", "\n".join([*calls, _PRACTICE_CALL])
+    if isinstance(error, NameError) and error.name:
+        return _unknown_name(error.name, line, forms)
+    if isinstance(error, AttributeError) and "'numpy' has no attribute 'ln'" in message:
+        return _unknown_name("ln", line, forms)
+    if isinstance(error, SyntaxError) and options:
         advice = f'A choice goes between one pair of straight quotes, as in `"{options[0]}"`.'
-        if any(isinstance(form, dict) for form in forms):
+        if any(isinstance(form, dict) for form in forms.values()):
             advice += " In a sentence, each choice or number is followed by a comma."
-    elif isinstance(error, TypeError | AttributeError) and "'ellipsis'" in str(error):
-        title = "△ Three dots are still there"
-        advice = "This cell uses a variable that is still `...`. Fill that one in first."
-    else:
-        return
-    show(title, advice, colour=AMBER)
+            advice += " A number has none inside it: write `1250.5`."
+        return "Check the quotes and commas", advice
+    is_arithmetic = re.search(
+        r"for \^:|'bitwise_xor'|(?:int|float)\d*' object is not call", message
+    )
+    if isinstance(error, SyntaxError) or (line and is_arithmetic):
+        return "Check how the line is written", _ARITHMETIC
+    return None
 
 
-def _options(form: Form) -> Iterator[str]:
-    if isinstance(form, dict):
-        for part in form.values():
-            yield from _options(part)
-    elif isinstance(form, list):
-        yield from form
+def _is_muddled_call(error: BaseException, line: str) -> bool:
+    """Whether the fault is in how the tutor was called, and not in an answer or a skipped cell."""
+    if isinstance(error, NameError) and error.name in ("ol", "lesson", "homework"):
+        return False
+    if re.match(r"\s*\w+\.check\(", line):
+        return bool(re.search(r"\.check\(\) |name 'problem'", str(error)))
+    return bool(_CALLS_THE_TUTOR.match(line))
+
+
+def _unknown_name(name: str, line: str, forms: Mapping[str, Form]) -> tuple[str, str]:
+    for label, options in _choices(forms):
+        if re.search(rf"""\b{label}["']? *[=:][ (\[]*{name}\b""", line):
+            meant = [option for option in options if option.lower() == name.lower()]
+            advice = f"Without quotes, Python looks for a variable called `{name}`."
+            return "Put your choice between quotes", advice + "".join(
+                f' Write `"{m}"`.' for m in meant
+            )
+    if any(isinstance(form, dict) and name in form for form in forms.values()):
+        return "Put the name between quotes", f'Each line of a sentence begins like `"{name}":`.'
+    title = f"Python doesn't know the name {name}"
+    if name.lower() in _FUNCTIONS:
+        return title, f"Write `np.{_FUNCTIONS[name.lower()]}`, after `import numpy as np`."
+    known = {known.lower(): known for known in get_ipython().user_ns if known[0] != "_"}
+    close = [known[each] for each in difflib.get_close_matches(name.lower(), known, 1, 0.8)]
+    return title, (
+        "Check its spelling, and its capital letters. "
+        + (f"There is one called `{close[0]}`. " if close else "")
+        + "If an earlier cell makes it, that cell has not run yet: choose **Run → Run All Cells**."
+    )
+
+
+def _failing_line(error: BaseException) -> str:
+    """The learner's line that raised the error. It is empty if the error arose in a library."""
+    if isinstance(error, SyntaxError):
+        return error.text or ""
+    frames = traceback.extract_tb(error.__traceback__)
+    # `ol.__getattr__` refuses a misspelt name.
+    frames = [frame for frame in frames if frame.name != "__getattr__"]
+    return (frames[-1].line or "") if frames and frames[-1].name == "<module>" else ""
+
+
+def _choices(forms: Mapping[str, Form]) -> Iterator[tuple[str, list[str]]]:
+    """Each answer or slot that is a choice, by name, with its options."""
+    for name, form in forms.items():
+        if isinstance(form, dict):
+            yield from _choices(form)
+        elif isinstance(form, list):
+            yield name, form

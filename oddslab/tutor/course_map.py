@@ -5,6 +5,7 @@ from pathlib import Path
 from IPython.display import display
 
 from oddslab.tutor import progress
+from oddslab.tutor.cell_errors import explain_errors
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import Outline, read_outline
 from oddslab.tutor.mastery import SUCCESSES_NEEDED, Level, Standing, standings
@@ -19,6 +20,7 @@ _RULE = (
 
 def course_map() -> None:
     """Show every lesson and skill, how far you have got in this folder, and what to do next."""
+    explain_errors({})  # This is the start page's first cell.
     attempts = progress.attempts(Path.cwd())
     skills = list(standings(attempts).values())
     rows = ["| Lesson | Tasks answered | Skills |", "|:--|:--|:--|"]

@@ -215,11 +215,12 @@ class Homework:
 def range_problem(numbers: Sequence[float], low: float | None, high: float | None) -> str:
     """Why these numbers can't be right whatever the data, if one is outside its possible range."""
     for number in numbers:
-        if low is not None and number < low:
-            return f"Your answer has {number:.6g}, but this quantity can't be below {low:g}."
-        if high is not None and number > high:
-            problem = f"Your answer has {number:.6g}, but this quantity can't be above {high:g}."
-            return problem + " Give a proportion, such as 0.25 for 25%." * (high == 1)
+        is_below, is_above = low is not None and number < low, high is not None and number > high
+        if is_below or is_above:
+            limit = f"below {low:g}" if is_below else f"above {high:g}"
+            is_percentage = high == 1 and (is_above or low == -1)
+            advice = " Give a proportion, such as 0.25 for 25%." * is_percentage
+            return f"Your answer has {number:.6g}, but this quantity can't be {limit}.{advice}"
     return ""
 
 

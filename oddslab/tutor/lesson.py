@@ -4,6 +4,8 @@ import difflib
 import json
 import os
 import re
+import sys
+import traceback
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
@@ -35,6 +37,9 @@ _NUMBERED_TASK = re.compile(
     r'^\*\*Task (\d+)\.\*\*.*?^(?:lesson\.check|# When .{0,40}lesson\.solution)\("(\w+)"',
     re.MULTILINE | re.DOTALL,
 )
+_TASK_NUMBER = re.compile(r"(?:task|question|exercise|[tq])?[\W_]*(\d+)(?:\.0)?\W*")
+_FIRST_ARGUMENT = re.compile(r"\.(?:check|hint|solution)\( *(\w+) *[,)]")
+_LEFT_OUT = object()
 
 
 class Lesson:
@@ -69,13 +74,20 @@ class Lesson:
     def __repr__(self) -> str:
         return self._outline.title
 
-    def check(self, name: object = None, answer: object = ...) -> None:
+    def check(self, name: object = None, answer: object = _LEFT_OUT) -> None:
         """Say whether the answer is right and, if it can be told, which mistake was made."""
-        if not isinstance(name, str) and answer is ... and not self._fault:
+        if unquoted := self._unquoted_name():
+            is_given = answer is not _LEFT_OUT and str(answer) != unquoted
+            name, answer = unquoted, answer if is_given else name
+        if answer is _LEFT_OUT and not isinstance(name, str) and not self._fault:
             example = next(iter(self._questions))
             advice = f'Give the name first, in quotes: `lesson.check("{example}", {example})`.'
             show("△ Which task is this?", advice, colour=AMBER)
         elif (task := self._find(name, "check(1, answer)")) in self._questions:
+            if answer is _LEFT_OUT:
+                advice = f'Give it after the name: `lesson.check("{task}", {task})`.'
+                show("△ What is your answer?", advice, colour=AMBER)
+                return
             self._check(task, answer)
         elif task:
             steps = hint_folds(self._hints[task].steps)
@@ -85,12 +97,12 @@ class Lesson:
 
     def hint(self, name: object = None) -> None:
         """Show one more hint each time."""
-        if task := self._find(name, "hint(1)"):
+        if task := self._find(self._unquoted_name() or name, "hint(1)"):
             self._hints[task].show_next(self._label(task).replace("`", ""))
 
     def solution(self, name: object = None) -> None:
         """Show the worked solution."""
-        if task := self._find(name, "solution(1)"):
+        if task := self._find(self._unquoted_name() or name, "solution(1)"):
             working = self._questions[task].working if task in self._questions else ""
             show_solution(
                 self._outline.solutions[task], working, self._label(task).replace("`", "")
@@ -125,6 +137,24 @@ class Lesson:
         notice = Notice(title, "\n\n".join(filter(None, lines)), BLUE if left else GREEN)
         saved = Notice("Run all the cells to see your progress", "It is kept safe.", GREY)
         display(notice, metadata=when_saved(saved.bundle()))
+        if os.environ.get("NBGRADER_EXECUTION") == "validate":
+            self._validate(tasks)
+
+    def _validate(self, tasks: list[str]) -> None:
+        """Fail nbgrader's Validate, which reads standard error, unless each task is now right."""
+        left = [self._numbers[n] for n in tasks if self._outcomes.get(n) != Outcome.RIGHT]
+        if left or self._fault:
+            print(
+                f"These tasks have no right answer yet: {', '.join(map(str, left))}.",
+                "A lesson doesn't need Validate. Run a task's cell, and it checks your answer.",
+                sep="\n",
+                file=sys.stderr,
+            )
+
+    def _unquoted_name(self) -> str:
+        """The task in a call such as `lesson.hint(risk)`, whose argument is only its answer."""
+        typed = _FIRST_ARGUMENT.findall(traceback.extract_stack(limit=3)[0].line or "")
+        return typed[0] if len(typed) == 1 and typed[0] in self._hints else ""
 
     def _check(self, task: str, answer: object) -> None:
         question = self._questions[task]
@@ -156,10 +186,11 @@ class Lesson:
             return self._current()
         names = {name.lower(): name for name in self._hints}
         names |= {str(number): name for name, number in self._numbers.items()}
-        text = str(wanted).strip().lower() if isinstance(wanted, str | int) else ""
-        if task := names.get(re.sub(r"^(?:task)? *(\d+)\.?$", r"\1", text).replace(" ", "_")):
+        text = str(wanted).strip().lower()
+        number = _TASK_NUMBER.fullmatch(text)
+        if task := names.get(number[1].lstrip("0") if number else text.replace(" ", "_")):
             return task
-        if close := difflib.get_close_matches(text, self._hints, n=1, cutoff=0.75):
+        if close := difflib.get_close_matches(text[:99], self._hints, n=1, cutoff=0.75):
             advice = f'Did you mean `"{close[0]}"`?'
         else:
             advice = f"Give its name in quotes, or its number: `lesson.{call}`. The tasks are: "

@@ -27,13 +27,14 @@ _FADING = 0.9
 # What learners call each lesson's subject, beside its topic, its title and its skills.
 _OTHER_NAMES = {
     1: "probability, log odds, logit, chance",
-    2: "odds ratio, risk ratio, risk difference, 2x2, two by two, prevalence",
+    2: "odds ratio, risk ratio, relative risk, risk difference, rr, 2x2, two by two, prevalence",
     3: "baseline risk, number needed to treat, nnt",
-    4: "logistic regression, intercept, coefficient",
-    5: "confidence interval, standard error, p value, wald",
+    4: "logistic regression, logistic, intercept, coefficient, log odds ratio",
+    5: "confidence interval, confidence, ci, standard error, p value, wald",
     6: "category, reference group, dummy, indicator",
     7: "centring, centering",
-    8: "confounding, confounder, adjusted odds ratio, mantel haenszel, mediator, collider",
+    8: "confounding, confounder, adjusting, adjusted, multiple regression, mantel haenszel, "
+    "mediator, collider",
     9: "product term, effect modification",
     10: "logarithm, doubling",
     11: "standardisation, standardization, collapsibility, reri, additive interaction",
@@ -46,7 +47,7 @@ _OTHER_NAMES = {
 def lesson_of(topic: object) -> int | None:
     """The lesson that a learner means, by its number or by words about it."""
     wanted = _plain(str(topic))
-    if number := re.fullmatch(r"(?:lesson )?(\d{1,3})", wanted):
+    if number := re.fullmatch(r"(?:lesson|chapter|topic|l)? ?(\d{1,3})(?: 0|[ab])?", wanted):
         return int(number[1]) if int(number[1]) in TOPICS else None
     names = {_plain(skill.name): skill.lesson for skill in SKILLS}
     for lesson, master in lesson_masters().items():
@@ -54,10 +55,10 @@ def lesson_of(topic: object) -> int | None:
         for name in (title, TOPICS[lesson], *_OTHER_NAMES[lesson].split(", ")):
             names[_plain(name)] = lesson
     within = [name for name in names if re.search(rf"\b{name}s?\b", wanted)]
-    found = sorted(within, key=len, reverse=True) or difflib.get_close_matches(
-        wanted, names, 1, 0.75
-    )
-    return names[found[0]] if found else None
+    # "Log odds" is not about "log". Otherwise the later lesson is the more particular.
+    whole = [name for name in within if not any(name in other for other in {*within} - {name})]
+    found = whole or difflib.get_close_matches(wanted, names, 1, 0.75)
+    return max((names[name] for name in found), default=None)
 
 
 def _plain(text: str) -> str:

@@ -14,14 +14,14 @@ from oddslab.tutor import mastery, progress
 from oddslab.tutor.answers import describe_answer, read_answer
 from oddslab.tutor.cell_errors import after_each_cell, explain_errors
 from oddslab.tutor.coach import Hints, code_block, judge, show_solution, show_verdict
-from oddslab.tutor.notices import AMBER, Page, show
+from oddslab.tutor.notices import AMBER, GREY, Page, show
 from oddslab.tutor.picking import lesson_of, pick_problem
 from oddslab.tutor.problems import Problem
 from oddslab.tutor.prompts import options_text, stub
 from oddslab.tutor.questions import Choice
 from oddslab.tutor.skills import Skill
 from oddslab.tutor.syllabus import TOPICS
-from oddslab.tutor.verdicts import Outcome, Verdict
+from oddslab.tutor.verdicts import Outcome
 
 # Nobody reads a problem and answers it in less time. Run All does.
 _READING_SECONDS = 2
@@ -74,8 +74,11 @@ class Practice:
             code_block(f"{stub('answer', self._question)}\nproblem.check(answer)"),
         )
 
-    def check(self, answer: object = ...) -> None:
+    def check(self, answer: object = ..., *more: object) -> None:
         """Say whether the answer is right, and what that means for the problem's skill."""
+        is_unread = time.monotonic() < self._readable_from  # Before judging, which takes time.
+        if more:  # A name first, as in a lesson, or an interval without its brackets.
+            answer = more[-1] if isinstance(answer, str) else (answer, *more)
         verdict = judge(self._question, answer)
         attempts = progress.attempts(self._workspace)
         is_first = self._id not in mastery.first_tries(attempts)
@@ -85,7 +88,10 @@ class Practice:
             show_verdict(self._question, answer, verdict, None if is_first else self._hints, advice)
             return
         words = describe_answer(read_answer(answer, self._question.form))
-        if words != self._doubted and (doubt := self._doubt(answer, words, verdict, attempts)):
+        # Only a letter is right by chance.
+        is_theirs = verdict.outcome == Outcome.RIGHT and not isinstance(self._question, Choice)
+        doubt = "" if is_theirs else self._doubt(answer, words, is_unread, attempts)
+        if doubt and words != self._doubted:
             self._doubted = words
             again = "If it is your answer to this problem, run `problem.check(answer)` again."
             show("○ Not checked, and not counted", doubt, again, colour=AMBER)
@@ -100,25 +106,33 @@ class Practice:
             note = "Now try a new problem. Only a first try, with no help, counts towards a skill."
         show_verdict(self._question, answer, verdict, self._hints, note)
 
-    def hint(self) -> None:
+    def hint(self, _name: object = None) -> None:
         """Show one more hint each time."""
-        self._record(progress.HINT)
-        self._hints.show_next()
+        if self._accept_help(progress.HINT):
+            self._hints.show_next()
 
-    def solution(self) -> None:
+    def solution(self, _name: object = None) -> None:
         """Show the worked solution."""
-        self._record(progress.SOLUTION)
+        if not self._accept_help(progress.SOLUTION):
+            return
         code = self._problem.solution.strip()
         imports = "".join(f"{line}\n" for prefix, line in _IMPORTS.items() if prefix in code)
         show_solution(f"{imports}\n{code}".strip(), self._question.working)
 
+    def _accept_help(self, kind: str) -> bool:
+        """Record that help was asked for, unless Run All asked, with a cell for an old problem."""
+        if time.monotonic() < self._readable_from:
+            advice = f"This is a new problem. If you want its {kind}, run this cell again."
+            show(f"○ No {kind} yet", advice, colour=GREY)
+            return False
+        self._record(kind)
+        return True
+
     def _doubt(
-        self, answer: object, words: str, verdict: Verdict, attempts: list[progress.Attempt]
+        self, answer: object, words: str, is_unread: bool, attempts: list[progress.Attempt]
     ) -> str:
         """Why the answer may have been meant for another problem, if it may."""
-        if verdict.outcome == Outcome.RIGHT and not isinstance(self._question, Choice):
-            return ""  # Only a letter is right by chance.
-        if time.monotonic() < self._readable_from:
+        if is_unread:
             return "This answer was typed before the problem appeared. Read the new problem first."
         if self._shown and self._shown[-1] is not self:
             return (

@@ -58,6 +58,9 @@ def test_a_percentage_for_a_risk_is_not_in_the_right_form(solved, run_all, cell)
     shown = run_all(solved, older_risk="older_risk = 71.3")
     assert f"{number(solved, 'older_risk')}: △ Your answer has 71.3" in shown
     assert "Give a proportion" in cell(handout.check_source("older_risk"))
+    assert "Give a proportion" in cell('homework.check("arthritis_rd", -6.8)')
+    assert "can't be below 0." in cell('homework.check("arthritis_or", -0.3)')
+    assert "Answer noted" in cell('homework.check("older_risk", "71.3%")')
 
 
 def test_an_error_is_made_known_with_its_place_until_it_is_mended(solved, run_all, cell):

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -5,9 +6,11 @@ import sys
 import pytest
 
 import oddslab as ol
+from oddslab.content import LESSONS
 from oddslab.tutor import lesson as lesson_module
 from oddslab.tutor import progress
 from oddslab.tutor.notices import Notice
+from oddslab.tutor.syllabus import lesson_masters
 
 
 @pytest.fixture
@@ -111,6 +114,9 @@ def test_a_task_is_found_by_its_number_or_by_being_the_one_in_hand(lesson, said)
     for arguments in ([], [number], [f"Task {number}"], [f"{number}"], ["Obesity_OR"]):
         lesson.solution(*arguments)
         assert f"solution for Task {number} (obesity_or)" in said()
+    for spelling in ("task{}", "Task {}:", "#{}", "question {}", "0{}", "[{}]", "{}.0"):
+        lesson.hint(spelling.format(number))
+        assert f"for Task {number} (obesity_or)" in said()
     for muddled in ([], ..., 1.46, 99, "c", ""):
         lesson.solution(muddled)
         assert "Which task is this?" in said()
@@ -125,11 +131,74 @@ def test_a_task_is_found_by_its_number_or_by_being_the_one_in_hand(lesson, said)
         ("where_or_falls = “c”", "straight quotes"),
         ("obesity_or = odds_woman / 2", "Run All"),
         ("odds_men = ...\nobesity_or = 2 / odds_men", "still `...`"),
+        ('obesity_sentence = {"reference": women}', "choice between quotes"),
+        ('obesity_sentence = {direction: "higher"}', 'like `"direction":`'),
+        ('x = foo\nwhere_or_falls = "c"', "know the name foo"),
+        ("odds_men = 1\nobesity_or = 2 / Odds_men", "one called `odds_men`"),
+        ("obesity_or = ln(2)", "`np.log`"),
+        ("import numpy as np\nobesity_or = np.ln(2)", "`np.log`"),
+        ("x = 1\n obesity_or = 2", "Delete the spaces"),
+        *[
+            (f"obesity_or = {typed}", "`**` for a power")
+            for typed in (
+                "41%",
+                "3 × 4",
+                "2.5 ^ 2",
+                "(3 / 4",
+                "...1.46",
+                "1,046 / 2",
+                "float(2)(3)",
+            )
+        ],
+        *[
+            (call, "`lesson.hint(5)`")
+            for call in (
+                *("hint(5)", "solution([])", "lesson.hints()", "lesson.hint[5]", "ol.hint(5)"),
+                *("lesson.hint(Task 5)", "lesson.hint(task=5)", 'lesson.check("cd4_or", 1, 79)'),
+            )
+        ],
+        *[
+            (call, '`problem = ol.practice("interaction")`')
+            for call in ("ol.practise()", "ol.practice(odds)", "problem.check(3)", "practice()")
+        ],
+        ("lesson.hint", "put `()` after `hint`"),
+        ('lesson.check("obesity_or")', "Give it after the name"),
+        ("obesity_or = 2\nlesson.hint(obesity_or)", "(obesity_or)\n1."),
+        ("obesity_or = 1.46\nlesson.check(obesity_or)", "✓ Right"),
+        ("obesity_or = ...\nlesson.check(obesity_or, 1.46)", "✓ Right"),
     ],
 )
 def test_a_beginners_error_is_explained(cell, code, advice):
     cell("ol.lesson(2); lesson = ol.lesson(2)")
     assert cell(code).count(advice) == 1
+
+
+@pytest.mark.parametrize("code", ['lesson.check("cd4_or", 1 / 0)', 'pd.DataFrame()["hint"]', "len"])
+def test_other_errors_get_no_advice_that_would_mislead(cell, code):
+    cell("lesson = ol.lesson(2)")
+    assert "△" not in cell(code)
+
+
+def test_validate_passes_a_lesson_only_when_its_answers_are_right(lesson, capsys, monkeypatch):
+    def complaint():
+        lesson.progress()
+        return capsys.readouterr().err
+
+    assert not complaint()
+    monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
+    assert "no right answer yet: 1, 2, 3," in complaint()
+    for name, question in lesson._questions.items():
+        lesson.check(name, question.right_answer())
+    assert not complaint()
+    lesson.check("obesity_or", 5)  # It was right before, but the notebook's answer is what counts.
+    assert "no right answer yet: 6." in complaint()
+
+
+def test_validate_looks_at_each_lessons_last_cell_of_code():
+    for master in lesson_masters().values():
+        cells = json.loads((LESSONS / f"{master.stem}.ipynb").read_bytes())["cells"]
+        last = [cell for cell in cells if cell["cell_type"] == "code"][-1]
+        assert last["metadata"]["nbgrader"]["grade"] and last["source"] == ["lesson.progress()"]
 
 
 def test_read_again_never_points_ahead_of_the_task(tmp_path, monkeypatch, said):

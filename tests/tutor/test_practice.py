@@ -9,7 +9,7 @@ import oddslab as ol
 from oddslab.tutor import mastery, progress
 from oddslab.tutor.picking import lesson_of, pick_problem
 from oddslab.tutor.practice import Practice
-from oddslab.tutor.problems import adjustment, odds
+from oddslab.tutor.problems import abstracts, adjustment, interval, odds
 from oddslab.tutor.skills import SKILLS
 
 DAY = 86_400
@@ -123,6 +123,8 @@ def test_a_problem_has_a_check_hints_and_a_solution(said):
         *[("log transforms", 10), ("Log-odds", 1), ("Tables", 2), ("tabel", 2), ("2×2", 2)],
         *[("odds ratios", 2), ("Lesson 9", 9), (9, 9), ("case-control studies", 12), (15, None)],
         *[("confidence intervals", 5), ("How sure are we?", 5), ("zebras", None), ([], None)],
+        *[("lesson9", 9), ("chapter 9", 9), (9.0, 9), ("logistic", 4), ("relative risk", 2)],
+        *[("log transformed odds ratios", 10), ("log odds ratio", 4), ("CI", 5), ("adjusting", 8)],
     ],
 )
 def test_a_topic_is_understood(topic, lesson):
@@ -165,3 +167,24 @@ def test_an_answer_to_another_problem_is_never_recorded(cell, wait, tmp_path):
     wait(60)
     assert "A newer problem" in cell("problem.check(-5)")
     assert [a.answer for a in progress.attempts(tmp_path)] == ["-77"]
+
+
+def test_help_that_run_all_asks_for_is_not_given_or_counted(cell, wait, tmp_path):
+    cell('problem = ol.practice("odds")')
+    assert "No hint yet" in cell("problem.hint()")
+    assert "No solution yet" in cell("problem.solution()")
+    assert not progress.attempts(tmp_path)
+    wait(60)
+    assert "Worked solution" in cell("problem.solution()")
+
+
+def test_a_problem_takes_the_arguments_that_a_lesson_does(said):
+    problem = fresh(1, interval.from_a_paper)
+    problem.hint(1)
+    problem.solution("answer")
+    assert "Hint 1" in said()
+    problem.check("answer", problem._question.right_answer())
+    assert "✓ Right" in said()
+    problem = fresh(1, abstracts.add_the_interval)
+    problem.check(*problem._question.right_answer())
+    assert "✓ Right" in said()
