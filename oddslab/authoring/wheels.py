@@ -20,10 +20,11 @@ def write_part(
     bundled: Iterable[Path],
     requirements: Iterable[str] = (),
 ) -> Path:
-    """A wheel of what one `user` needs: `code` from the package, and folders from `content`."""
+    """A wheel of what one `user` needs: `code` from the package, and paths from `content`."""
     package = Path(content.__file__).parent
     parts = {f"oddslab/{name}": package / name for name in code}
-    parts |= {f"oddslab/bundled/{path.name}": path for path in bundled}
+    root = content.DATASETS.parent
+    parts |= {f"oddslab/bundled/{path.relative_to(root).as_posix()}": path for path in bundled}
     files = {
         Path(target, path.relative_to(part)).as_posix(): path.read_bytes()
         for target, part in parts.items()

@@ -17,9 +17,11 @@ import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from packaging.requirements import Requirement
 
+from oddslab import content
 from oddslab.authoring.install import WHEEL_POINTER, is_install_step, with_install_step
+from oddslab.authoring.site import wheels
 from oddslab.authoring.site.wheels import write_learners_wheel
-from oddslab.content import AUTOGRADER
+from oddslab.tutor import syllabus
 from oddslab.tutor.handout import INSTALL_STEP
 
 # From googlecolab/backend-info, and from Pyodide 0.28.3's list of packages.
@@ -50,8 +52,21 @@ def test_it_has_no_grader_and_nothing_of_the_homework(files):
     assert "oddslab/tutor/homework.py" in files
     instructors = {"authoring", "autograder", "cli.py", "docs", "grading"}
     assert [name for name in files if instructors & set(name.split("/"))] == []
-    homework = {path.read_bytes() for path in AUTOGRADER.rglob("*") if path.is_file()}
+    homework = {path.read_bytes() for path in content.AUTOGRADER.rglob("*") if path.is_file()}
     assert not homework & set(files.values())
+
+
+def test_it_leaves_out_what_the_owner_of_a_checkout_keeps_there(files, tmp_path, monkeypatch):
+    for folder in (content.DATASETS, content.LESSONS):
+        shutil.copytree(folder, tmp_path / folder.name)
+    for name in ("datasets/roster.csv", "lessons/hw1-solved.ipynb", "lessons/source/exam_key.py"):
+        (tmp_path / name).touch()
+    for module in (content, wheels):
+        monkeypatch.setattr(module, "DATASETS", tmp_path / "datasets")
+    for module in (content, syllabus):
+        monkeypatch.setattr(module, "LESSONS", tmp_path / "lessons")
+    with ZipFile(write_learners_wheel(tmp_path)) as archive:
+        assert set(archive.namelist()) == files.keys()
 
 
 def test_it_requires_each_library_that_it_imports_and_accepts_those_that_hosts_hold(

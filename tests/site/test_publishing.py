@@ -108,6 +108,8 @@ def test_homework_that_is_not_released_is_refused(course, tmp_path, name, messag
 def test_a_folder_with_other_files_is_refused(course):
     with pytest.raises(CourseError, match="holds other files"):
         build_site(course.root, course)
+    with pytest.raises(CourseError, match="is a file"):
+        build_site(course.root / "course.toml", course)
 
 
 def test_a_rebuild_keeps_what_the_host_needs(tmp_path):
@@ -117,6 +119,35 @@ def test_a_rebuild_keeps_what_the_host_needs(tmp_path):
     build_site(tmp_path)
     assert (tmp_path / ".git").is_dir()
     assert (tmp_path / "CNAME").read_text() == "odds.example.edu"
+
+
+def test_a_rebuild_removes_only_the_files_that_it_wrote(course, tmp_path):
+    folder = tmp_path / "site"
+    build_site(folder, course)
+    (folder / "notebooks/slides.pdf").write_text("mine")
+    build_site(folder)
+    assert [path.name for path in (folder / "notebooks").iterdir()] == ["slides.pdf"]
+
+
+@pytest.mark.parametrize("own", ["homework/quiz/trial.csv", "homework"])
+def test_a_rebuild_overwrites_no_file_of_the_users(course, tmp_path, own):
+    folder = tmp_path / "site"
+    build_site(folder)
+    (folder / "notebooks" / own).parent.mkdir(parents=True, exist_ok=True)
+    (folder / "notebooks" / own).write_text("mine")
+    with pytest.raises(CourseError, match=r"would overwrite .*trial\.csv"):
+        build_site(folder, course)
+    assert [p.read_text() for p in folder.glob("notebooks/**/*") if p.is_file()] == ["mine"]
+
+
+def test_the_list_of_a_builds_files_may_name_folders_but_reaches_nothing_outside(tmp_path):
+    (tmp_path / "site/run").mkdir(parents=True)
+    for name in ("site/run/old.js", "thesis.txt"):
+        (tmp_path / name).touch()
+    (tmp_path / "site/.oddslab-site.json").write_text('["run", "../thesis.txt"]')
+    build_site(tmp_path / "site")
+    assert not (tmp_path / "site/run").exists()
+    assert (tmp_path / "thesis.txt").exists()
 
 
 def test_the_browsers_storage_is_named_for_the_course_and_never_changes(course, built, tmp_path):

@@ -1,13 +1,13 @@
 """A static website, on which to read the course and to run it with nothing installed."""
 
-import json
-import shutil
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from oddslab.authoring.install import WHEEL_POINTER
+from oddslab.authoring.site.destination import move_in, require_destination
 from oddslab.authoring.site.homework import require_nothing_secret
 from oddslab.authoring.site.lite import PYODIDE_VERSION, build_lite, require_pyodide
 from oddslab.authoring.site.notebooks import published_files, write_downloads
@@ -16,8 +16,6 @@ from oddslab.authoring.site.wheels import write_learners_wheel
 from oddslab.grading.course import SETTINGS, Course, CourseError, find_course
 from oddslab.tutor.samples import homework_seed
 
-# Lists what a build wrote, which is all that the next build may remove.
-_CONTENTS = ".oddslab-site.json"
 _TOOLS = ("furo", "jupyterlite_core", "jupyterlite_pyodide_kernel", "myst_parser", "ziamath")
 
 
@@ -30,7 +28,7 @@ def build_site(
     _require_address(address)
     if pyodide:
         require_pyodide(pyodide)
-    earlier = _earlier_build(folder)
+    require_destination(folder)
     files = published_files(course)
     with tempfile.TemporaryDirectory(prefix="oddslab-site-") as scratch:
         site = Path(scratch, "site")
@@ -39,9 +37,12 @@ def build_site(
         homework = require_nothing_secret(course, site / "notebooks") if course else []
         wheel = write_learners_wheel(site)
         (site / WHEEL_POINTER).write_text(wheel.name, encoding="utf-8")
-        build_lite(site / "run", files, wheel, _storage_name(course), pyodide, address)
-        build_pages(site, homework, wheel.name)
-        _replace(folder, earlier, site)
+        storage = _storage_name(course)
+        with ThreadPoolExecutor() as pool:
+            lite = pool.submit(build_lite, site / "run", files, wheel, storage, pyodide, address)
+            build_pages(site, homework, wheel.name)
+            lite.result()
+        move_in(site, folder)
     names = ", ".join(item.name for item in homework)
     lines = [f"The site is in {folder.resolve()}. Upload that folder to any static host."]
     if names:
@@ -81,29 +82,3 @@ def _require_address(address: str) -> None:
 def _storage_name(course: Course | None) -> str:
     """What a browser files the learner's work under. A change would hide all of that work."""
     return f"oddslab-{homework_seed(course.salt, '/site') if course else 'lessons'}"
-
-
-def _earlier_build(folder: Path) -> set[str]:
-    """The entries of `folder` that an earlier build wrote."""
-    if (folder / _CONTENTS).is_file():
-        return set(json.loads((folder / _CONTENTS).read_bytes()))
-    # A repository that is to be pushed to a host has hidden entries, such as .git.
-    if folder.exists() and any(not path.name.startswith(".") for path in folder.iterdir()):
-        raise CourseError(
-            f"{folder.resolve()} holds other files, which would be published with the site. "
-            "Name a new or empty folder."
-        )
-    return set()
-
-
-def _replace(folder: Path, earlier: set[str], site: Path) -> None:
-    names = {path.name for path in site.iterdir()}
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / _CONTENTS).write_text(json.dumps(sorted(earlier | names)), encoding="utf-8")
-    for path in folder.iterdir():
-        if path.name in earlier and path.is_dir():
-            shutil.rmtree(path)
-        elif path.name in earlier:
-            path.unlink()
-    for name in names:
-        shutil.move(site / name, folder / name)

@@ -3,8 +3,10 @@
 from importlib.metadata import distribution, requires
 from pathlib import Path
 
-from oddslab import content
 from oddslab.authoring.wheels import LEARNERS_CODE, TAG, is_litter, write_part, write_wheel
+from oddslab.content import DATASETS
+from oddslab.stats.datasets import catalogue
+from oddslab.tutor.syllabus import key_path, lesson_masters, page_masters
 
 # Each floor is the project's own, but for those that Colab or Pyodide holds lower.
 _LEARNERS_LIBRARIES = {
@@ -24,7 +26,10 @@ _LEARNERS_LIBRARIES = {
 def write_learners_wheel(folder: Path) -> Path:
     """The lessons, data and tutor, with no grader, homework key or homework solution."""
     libraries = [f"{name}{_floor(name)}" for name in _LEARNERS_LIBRARIES]
-    bundled = (content.DATASETS, content.LESSONS)
+    # By name, since a checkout's folders may also hold its owner's data and notebooks.
+    data = [DATASETS / "catalogue.toml", *(DATASETS / f"{name}.csv" for name in catalogue())]
+    lessons = lesson_masters().values()
+    bundled = [*data, *lessons, *map(key_path, lessons), *page_masters()]
     return write_part(folder, "learner", LEARNERS_CODE, bundled, libraries)
 
 
