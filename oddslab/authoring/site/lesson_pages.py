@@ -1,8 +1,9 @@
-"""Run a lesson with its solutions, and lay it out as a page to read."""
+"""Run the lessons with their solutions, and lay each out as a page to read."""
 
 import base64
 import re
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from bs4 import BeautifulSoup
 from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_notebook
 
 from oddslab.authoring.install import is_install_step
 from oddslab.authoring.lessons import build_lesson
@@ -20,7 +22,8 @@ from oddslab.tutor.syllabus import key_path
 
 # What these show depends on who runs them.
 _PERSONAL = re.compile(r"\blesson\.progress\(|\.practice\(|\bproblem\.\w|\.course_map\(")
-_SHARP_FIGURES = "--InlineBackend.figure_formats=retina"
+_KERNEL_OPTIONS = ("--InlineBackend.figure_formats=retina", "--IPKernelApp.log_level=ERROR")
+_FRESH_START = 'import pandas; pandas.reset_option("^display")\n%reset -f'
 
 
 @dataclass(frozen=True)
@@ -47,28 +50,39 @@ class Block:
     working: str = ""
 
 
-def run_lesson(master: Path) -> NotebookNode:
-    """The lesson with each task's solution in place of its check, and with its outputs."""
+def run_lessons(masters: list[Path], on_done: Callable[[], None]) -> dict[Path, NotebookNode]:
+    """The lessons, solved and with their outputs. They share a kernel, and so its slow imports."""
+    notebooks = {master: _solved(master) for master in masters}
+    client = NotebookClient(new_notebook(), extra_arguments=list(_KERNEL_OPTIONS))
+    with (
+        tempfile.TemporaryDirectory(prefix="oddslab-lesson-") as folder,
+        client.setup_kernel(cwd=folder),
+    ):
+        for master, notebook in notebooks.items():
+            client.nb = new_notebook(cells=[new_code_cell(_FRESH_START)])
+            client.nb.cells += notebook.cells
+            try:
+                for index, cell in enumerate(client.nb.cells):
+                    client.execute_cell(cell, index)
+            except CellExecutionError as error:
+                raise CourseError(f"{master.name} did not run to its end.\n{error}") from error
+            on_done()
+    return notebooks
+
+
+def _solved(master: Path) -> NotebookNode:
+    """The lesson with each task's solution in place of its check."""
     notebook = build_lesson(master)
     notebook.cells = [
         cell
         for cell in notebook.cells
         if not is_install_step(cell) and "navigation" not in cell.metadata.get("tags", ())
     ]
-    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    for cell in code:
+    for cell in (cell for cell in notebook.cells if cell.cell_type == "code"):
         if "task" in cell.metadata:
             cell.source = cell.source.partition(END)[0] + END
         elif _PERSONAL.search(cell.source):
             cell.metadata["tags"] = ["skip-execution"]
-    if code:
-        with tempfile.TemporaryDirectory(prefix="oddslab-lesson-") as folder:
-            quiet = "--IPKernelApp.log_level=ERROR"
-            client = NotebookClient(notebook, extra_arguments=[_SHARP_FIGURES, quiet])
-            try:
-                client.execute(cwd=folder)
-            except CellExecutionError as error:
-                raise CourseError(f"{master.name} did not run to its end.\n{error}") from error
     return notebook
 
 

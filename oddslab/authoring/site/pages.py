@@ -1,6 +1,7 @@
 """Write the pages to read as Markdown, and have Sphinx make them a site."""
 
 import hashlib
+import math
 import os
 import re
 import shutil
@@ -8,17 +9,19 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
+from nbformat import NotebookNode
 from rich.console import Console
-from rich.progress import track
+from rich.progress import Progress
 
 from oddslab.authoring.site.homework import Homework
-from oddslab.authoring.site.lesson_pages import Block, Output, lay_out, run_lesson
+from oddslab.authoring.site.lesson_pages import Block, Output, lay_out, run_lessons
 from oddslab.content import DOCS, LESSONS
 from oddslab.grading.course import CourseError
 from oddslab.stats.datasets import catalogue
@@ -51,10 +54,7 @@ def write_sources(source: Path, homework: list[Homework], wheel: str) -> None:
         _write(page, page.read_text(encoding="utf-8"))
     masters = lesson_masters()
     pages = [*masters.values(), *(LESSONS / "source" / f"{name}.md" for name in _REFERENCE)]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        runs = zip(pages, pool.map(run_lesson, pages), strict=True)
-        shown = track(runs, "Running the lessons", len(pages), console=Console(stderr=True))
-        blocks = {master: lay_out(master, notebook) for master, notebook in shown}
+    blocks = {master: lay_out(master, notebook) for master, notebook in _run(pages).items()}
     for master, parts in blocks.items():
         for picture in (output for part in parts for output in part.outputs if output.png):
             path = source / "extra" / _figure_path(picture)
@@ -70,6 +70,16 @@ def write_sources(source: Path, homework: list[Homework], wheel: str) -> None:
     facts |= {"datasets": catalogue(), "replies": _replies()}
     for name in ["index.md", "colab.md", "data.md", *["homework.md"] * bool(homework)]:
         _write(source / name, _render(name, **facts))
+
+
+def _run(masters: list[Path]) -> dict[Path, NotebookNode]:
+    # A kernel is worth starting only for several lessons.
+    kernels = min(os.cpu_count() or 1, math.ceil(len(masters) / 4))
+    shares = [masters[first::kernels] for first in range(kernels)]
+    with Progress(console=Console(stderr=True)) as bar, ThreadPoolExecutor() as pool:
+        advance = partial(bar.advance, bar.add_task("Running the lessons", total=len(masters)))
+        runs = pool.map(partial(run_lessons, on_done=advance), shares)
+        return {master: notebook for run in runs for master, notebook in run.items()}
 
 
 def _card(number: int, master: Path, blocks: list[Block]) -> dict[str, Any]:
