@@ -4,6 +4,7 @@ Running Python needs a Pyodide folder in ODDSLAB_PYODIDE. With ODDSLAB_EVERY_NOT
 all the lessons are run there, and homework is done and graded.
 """
 
+import base64
 import csv
 import json
 import os
@@ -11,6 +12,7 @@ import re
 import shutil
 import threading
 from contextlib import chdir
+from dataclasses import replace
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -25,23 +27,23 @@ from typer.testing import CliRunner
 from oddslab.authoring.lessons import build_lesson
 from oddslab.authoring.new_course import create_course
 from oddslab.authoring.release import release
-from oddslab.authoring.site import build_site, pages
+from oddslab.authoring.site import build_site, notebooks, pages
 from oddslab.authoring.site.notebooks import published_files, write_for_browser
 from oddslab.cli import app
-from oddslab.grading.course import find_course
+from oddslab.grading.course import Site, find_course
+from oddslab.tutor import progress
 from oddslab.tutor.keys import load_key
 from oddslab.tutor.masters import BEGIN, END
 from oddslab.tutor.syllabus import key_path, lesson_masters
 
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
 PYODIDE, AXE = os.environ.get("ODDSLAB_PYODIDE"), os.environ.get("ODDSLAB_AXE")
+EVERY_NOTEBOOK = PYODIDE and os.environ.get("ODDSLAB_EVERY_NOTEBOOK")
 LESSON, QUIZ = "02_two_by_two_table.ipynb", "homework/quiz/quiz.ipynb"
 
 pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
 needs_pyodide = pytest.mark.skipif(not PYODIDE, reason="needs a folder in ODDSLAB_PYODIDE")
-exhaustive = pytest.mark.skipif(
-    not (PYODIDE and os.environ.get("ODDSLAB_EVERY_NOTEBOOK")), reason="slow, so only on request"
-)
+exhaustive = pytest.mark.skipif(not EVERY_NOTEBOOK, reason="slow, so only on request")
 expect.set_options(timeout=150_000)
 
 
@@ -49,17 +51,21 @@ expect.set_options(timeout=150_000)
 def course(tmp_path_factory):
     root = create_course(tmp_path_factory.mktemp("course"), ["hw1"]).root
     shutil.copytree(Path(__file__).parents[1] / "site/quiz", root, dirs_exist_ok=True)
-    for name in ("hw1", "quiz"):
-        release(find_course(root), name, proved=False)
-    return find_course(root)
+    course = replace(
+        find_course(root), site=Site("", ("hw1", "quiz")[0 if EVERY_NOTEBOOK else 1 :])
+    )
+    for name in course.site.homework:
+        release(course, name, proved=False)
+    return course
 
 
 @pytest.fixture(scope="module")
 def site(course, tmp_path_factory):
-    """Every notebook is there, but only lesson 2 is run for a page to read."""
+    """Lesson 2 stands for them all, unless every notebook is to be run."""
     folder = tmp_path_factory.mktemp("www") / "some/where"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pages, "lesson_masters", lambda: {2: lesson_masters()[2]})
+        for module in [pages] if EVERY_NOTEBOOK else [pages, notebooks]:
+            patch.setattr(module, "lesson_masters", lambda: {2: lesson_masters()[2]})
         build_site(folder, course, PYODIDE and Path(PYODIDE))
     return folder
 
@@ -91,14 +97,21 @@ class Learner:
         self.address, self.page = address, browser.new_page(reduced_motion="reduce", **blocked)
         self.page.set_default_timeout(150_000)
         if not python:
-            self.page.context.route("**/pyodide.js", lambda route: route.abort())
+            self.stop_python()
+
+    def stop_python(self):
+        """From the next page on. Starting Python is most of a test's cost."""
+        self.page.context.add_init_script("Worker = class extends EventTarget { postMessage() {} }")
 
     def open(self, path):
         self.page.goto(f"{self.address}run/notebooks/index.html?path={path}")
+        self.wait_for_notebook()
+
+    def wait_for_notebook(self):
         expect(self.page.get_by_role("button", name="Download notebook")).to_be_visible()
 
     def switch_to(self, path):
-        """Put another notebook in this tab, since starting Python is most of a test's cost."""
+        """Put another notebook in this tab, whose Python is already running."""
         self.in_notebook("panel.model.fromString(argument)", self.stored(path))
         reset = f"%cd -q /drive/{path.rpartition('/')[0]}\n%reset -f"
         run = "panel.sessionContext.session.kernel.requestExecute({code: argument}).done"
@@ -110,6 +123,9 @@ class Learner:
 
     def notebook(self):
         return nbformat.reads(self.in_notebook("return panel.model.toString()"), 4)
+
+    def texts(self):
+        return self.in_notebook("return cells.map(cell => cell.model.sharedModel.source)")
 
     def cell(self, text):
         find = "const cell = cells.find(c => c.model.sharedModel.source.includes(argument));"
@@ -170,21 +186,56 @@ class Learner:
         chooser.value.set_files(path)
         return self.page.locator("#course-message")
 
+    def contents(self, call, argument=None):
+        return self.in_notebook(f"return jupyterapp.serviceManager.contents.{call}", argument)
+
+    def store(self, path, text):
+        self.contents("save(argument, {type: 'directory'})", path.rpartition("/")[0])
+        self.contents("save(argument[0], {format: 'text', content: argument[1]})", [path, text])
+
+    def names_in(self, folder):
+        return sorted(file["name"] for file in json.loads(self.stored(folder)))
+
     def stored(self, path):
-        get = "(await jupyterapp.serviceManager.contents.get(argument, {content: true})).content"
-        return json.dumps(self.in_notebook(f"return {get}", path))
+        return json.dumps(self.contents("get(argument, {content: true})", path)["content"])
 
 
 @pytest.fixture
-def learners(browser, address):
-    yield lambda python=False: Learner(browser, address, python)
-    for context in browser.contexts:
-        context.close()
+def with_python(browser, address):
+    learner = Learner(browser, address, python=True)
+    yield learner
+    learner.page.context.close()
+
+
+@pytest.fixture(scope="module")
+def without_python(browser, address):
+    return Learner(browser, address, python=False)
+
+
+@pytest.fixture
+def at_the_quiz(without_python):
+    """One tab serves these tests, and is put back as new for each."""
+    learner = without_python
+    if "quiz.ipynb" not in learner.page.url:
+        learner.open(QUIZ)
+    learner.in_notebook("await panel.context.save()")
+    for name in learner.names_in("homework/quiz"):
+        learner.contents("delete(argument)", f"homework/quiz/{name}")
+    learner.in_notebook("await panel.context.revert()")
+    assert "risk = ...\n" in learner.texts()
+    return learner
+
+
+@pytest.fixture
+def reader(browser):
+    page = browser.new_page()
+    yield page
+    page.close()
 
 
 @needs_pyodide
-def test_a_lesson_runs_names_a_mistake_and_survives_a_reload(learners, address):
-    learner = learners(python=True)
+def test_a_lesson_runs_names_a_mistake_and_survives_a_reload(with_python, address, tmp_path):
+    learner = with_python
     learner.page.goto(f"{address}lessons/{LESSON.replace('.ipynb', '.html')}")
     learner.page.get_by_role("link", name="Run this lesson").first.click()
     expect(learner.page.locator("#course-status")).to_contain_text("Starting Python")
@@ -204,82 +255,39 @@ def test_a_lesson_runs_names_a_mistake_and_survives_a_reload(learners, address):
     expect(explorer).to_contain_text("odds ratio 0.68")
     expect(explorer.locator("img")).not_to_have_attribute("src", picture)
 
-    learner.wait_for_autosave()
-    learner.page.reload()
-    expect(learner.page.locator("#course-status")).to_contain_text("Ready")
-    assert right in [cell.source for cell in learner.notebook().cells]
-    code = "import oddslab as ol\nol.lesson(2).progress()\nol.practice(2).check(-1)"
-    output = learner.run(check, code)
-    expect(output).to_contain_text("1 of ")
+    # Python reads progress that it didn't write itself, as after a reload or a restore.
+    earlier = {"time": 1, "lesson": 2, "question": "cd4_or", "outcome": "right", "mistake": None}
+    learner.store(f"{progress.FOLDER}/earlier.jsonl", json.dumps(earlier))
+    output = learner.run("lesson.progress()", "lesson.progress()\nol.practice(2).check(-1)")
+    expect(output).to_contain_text("2 of ")
     expect(output).to_contain_text("Practice")
 
-    # While Python is running: Run All goes past an error in a homework, to its checklist.
+    # Run All goes past an error in a homework, to its checklist.
+    lesson = learner.in_notebook("return panel.model.toString()")
     learner.switch_to(QUIZ)
     learner.type("risk = ...", "risk = 1 / 0")
     learner.in_notebook("await jupyterapp.commands.execute('notebook:run-all-cells')")
     expect(learner.cell("homework.summary")).to_contain_text("error in the cell for Question")
     expect(learner.cell("1 / 0").locator(".jp-OutputArea")).to_contain_text("ZeroDivisionError")
+    learner.in_notebook("panel.model.fromString(argument); panel.model.dirty = true", lesson)
 
-
-def test_a_saved_copy_restores_work_and_replaces_nothing(learners, tmp_path):
-    learner, contents = learners(), "await jupyterapp.serviceManager.contents"
-    learner.open(QUIZ)
-    learner.type("risk = ...", "risk = 0.111")
-    learner.in_notebook(f"{contents}.save('.kept', {{type: 'directory'}})")
-    learner.in_notebook(f"{contents}.save('.kept/a.txt', {{format: 'text', content: 'naïve'}})")
-    copy = learner.download("Save a copy of everything", tmp_path)
-    saved = {file["path"] for file in json.loads(copy.read_bytes())["files"]}
-    assert saved == {QUIZ, ".kept/a.txt"}
-
-    learner.in_notebook(f"{contents}.delete('.kept')")
-    learner.type("risk = 0.111", "risk = 0.222")
-    notebook = learner.download("Download notebook", tmp_path).rename(tmp_path / "quiz (1).ipynb")
-    expect(learner.restore(copy)).to_contain_text("quiz (before restoring).ipynb")
-    assert "risk = 0.111" in [cell.source for cell in learner.notebook().cells]
-    assert "risk = 0.222" in learner.stored("homework/quiz/quiz (before restoring).ipynb")
-    assert json.loads(learner.stored(".kept/a.txt")) == "naïve"
-
-    expect(learner.restore(notebook)).to_contain_text("quiz (before restoring 2).ipynb")
-    assert "risk = 0.222" in learner.stored(QUIZ)
-    (tmp_path / "other.json").write_text("{}")
-    expect(learner.restore(tmp_path / "other.json")).to_contain_text("neither a notebook nor")
-
-
-def test_a_correction_reaches_a_learner_with_their_answers(learners, course, tmp_path):
-    learner = learners()
-    learner.open(QUIZ)
-    learner.type("risk = ...", "risk = mine")
-    learner.in_notebook(
-        """const at = cells.findIndex(c => c.model.sharedModel.source === "risk = mine");
-        panel.model.sharedModel.insertCell(at, {cell_type: "code", source: "mine = 0.5"})"""
-    )
     learner.wait_for_autosave()
-
-    later = find_course(shutil.copytree(course.root, tmp_path / "course"))
-    master = later.master("quiz").read_text()
-    master = master.replace("cure with the drug?", "cure with the new drug?")
-    later.master("quiz").write_text(master.replace('task="dose"\n', 'task="dose"\n# In mg.\n'))
-    release(later, "quiz", proved=False)
-    write_for_browser(tmp_path / "files", published_files(later), "")
-    learner.page.route(f"**/{QUIZ}", lambda route: route.fulfill(path=tmp_path / "files" / QUIZ))
-
-    learner.open(QUIZ)
-    before = [cell.source for cell in learner.notebook().cells]
-    assert "risk = mine" in before
-    assert "new drug" not in str(before)
-    learner.press("Get the corrected notebook")
-    expect(learner.page.locator("#course-message")).to_contain_text("This is the corrected")
-    expected = [
-        text.replace("the drug?", "the new drug?").replace("dose = ...", "# In mg.\ndose = ...")
-        for text in before
-    ]
-    assert [cell.source for cell in learner.notebook().cells] == expected
-    assert "with the drug?" in learner.stored("homework/quiz/quiz (before correction).ipynb")
-    expect(learner.page.locator("#course-correction")).to_be_hidden()
+    learner.stop_python()
+    learner.page.reload()
+    learner.wait_for_notebook()
+    assert right in learner.texts()
+    (tmp_path / progress.FOLDER).mkdir()
+    for name in learner.names_in(progress.FOLDER):
+        file = learner.contents("get(argument, {content: true})", f"{progress.FOLDER}/{name}")
+        is_text = file["format"] == "text"
+        content = file["content"].encode() if is_text else base64.b64decode(file["content"])
+        (tmp_path / progress.FOLDER / name).write_bytes(content)
+    assert progress.solved(tmp_path, 2) == {"cd4_or", "obesity_or"}
+    assert progress.missed_first(tmp_path, 2) == {"obesity_or"}
 
 
-def test_a_notebooks_links_start_no_second_python(learners, address):
-    learner = learners()
+def test_a_notebooks_links_start_no_second_python(without_python, address):
+    learner = without_python
     learner.open(LESSON)
     with learner.page.expect_popup() as opened:
         learner.page.locator("a[href*=files]", has_text="Glossary").first.click()
@@ -295,23 +303,135 @@ def test_a_notebooks_links_start_no_second_python(learners, address):
     learner.page.locator("a[href*=files]", has_text="Quiz").click()
     expect(learner.page.get_by_role("heading", name="A quiz on")).to_be_visible()
     assert len(learner.page.context.pages) == 1
+    learner.wait_for_notebook()
+    assert "[Again]" in learner.stored(LESSON)
+    learner.contents("delete(argument)", LESSON)
 
 
-def test_a_downloaded_notebook_knows_where_the_site_is(learners, address, tmp_path):
-    page = learners().page
-    page.goto(f"{address}homework.html")
-    with page.expect_download() as started:
-        page.get_by_role("link", name="quiz.ipynb").click()
-    cells = nbformat.read(started.value.path(), 4).cells
-    assert [cell for cell in cells if cell.source.endswith(f'\n_set_up("{address}")')]
+def test_a_saved_copy_restores_work_and_replaces_nothing(at_the_quiz, tmp_path):
+    learner = at_the_quiz
+    learner.type("risk = ...", "risk = 0.111")
+    learner.store(".kept/a.txt", "naïve")
+    copy = learner.download("Save a copy of everything", tmp_path)
+    saved = {file["path"] for file in json.loads(copy.read_bytes())["files"]}
+    assert saved == {QUIZ, ".kept/a.txt"}
+
+    learner.contents("delete('.kept')")
+    learner.type("risk = 0.111", "risk = 0.222")
+    notebook = learner.download("Download notebook", tmp_path).rename(tmp_path / "quiz (1).ipynb")
+    expect(learner.restore(copy)).to_contain_text("quiz (before restoring).ipynb")
+    assert "risk = 0.111" in learner.texts()
+    assert "risk = 0.222" in learner.stored("homework/quiz/quiz (before restoring).ipynb")
+    assert json.loads(learner.stored(".kept/a.txt")) == "naïve"
+
+    expect(learner.restore(notebook)).to_contain_text("quiz (before restoring 2).ipynb")
+    assert "risk = 0.222" in learner.stored(QUIZ)
+    (tmp_path / "other.json").write_text("{}")
+    expect(learner.restore(tmp_path / "other.json")).to_contain_text("neither a notebook nor")
 
 
-def test_search_finds_a_lesson(learners, address):
-    page = learners().page
-    page.goto(address)
-    page.get_by_placeholder("Search").fill("crosstab")
-    page.keyboard.press("Enter")
-    expect(page.locator("#search-results")).to_contain_text("The 2×2 table")
+def test_an_earlier_copy_neither_hides_answers_nor_counts_attempts_twice(at_the_quiz, tmp_path):
+    learner, record = at_the_quiz, f"{progress.FOLDER}/a.jsonl"
+    learner.store(record, "first")
+    learner.in_notebook("await panel.context.save()")
+    untouched = learner.download("Save a copy of everything", tmp_path).rename(tmp_path / "1.json")
+    learner.store(record, "first\nsecond")
+    learner.type("risk = ...", "risk = 0.111")
+    later = learner.download("Save a copy of everything", tmp_path)
+
+    def assert_whole():
+        assert "risk = 0.111" in learner.texts()
+        assert learner.names_in("homework/quiz") == ["quiz.ipynb", "trial.csv"]
+        assert learner.names_in(progress.FOLDER) == ["a.jsonl"]
+        assert json.loads(learner.stored(record)) == "first\nsecond"
+
+    expect(learner.restore(untouched)).to_contain_text("Nothing was changed")
+    assert_whole()
+    learner.store(record, "first")
+    learner.contents("delete(argument)", QUIZ)
+    learner.in_notebook("await panel.context.revert(); await panel.context.save()")
+    expect(learner.restore(later)).to_contain_text("Restored")
+    assert_whole()
+
+
+def test_two_tabs_never_save_over_each_others_work(at_the_quiz, tmp_path):
+    learner = at_the_quiz
+
+    def answer_in_another_tab(old, new):
+        learner.wait_for_autosave()
+        notebook = json.loads(learner.stored(QUIZ).replace(old, new))
+        file = {"type": "notebook", "format": "json", "content": notebook}
+        learner.contents("save(...argument)", [QUIZ, file])
+
+    answer_in_another_tab("risk = ...", "risk = 0.111")
+    assert "risk = 0.111" in learner.download("Download notebook", tmp_path).read_text("utf-8")
+    answer_in_another_tab("risk = 0.111", "risk = 0.222")
+    learner.page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(learner.page.get_by_text("risk = 0.222")).to_be_attached()
+    assert learner.names_in("homework/quiz") == ["quiz.ipynb", "trial.csv"]
+
+    answer_in_another_tab("risk = 0.222", "risk = 0.333")
+    learner.type("dose = ...", "dose = 5")
+    expect(learner.page.locator("#course-message")).to_contain_text("quiz (other tab).ipynb")
+    learner.wait_for_autosave()
+    assert "dose = 5" in learner.stored(QUIZ)
+    assert "risk = 0.333" in learner.stored("homework/quiz/quiz (other tab).ipynb")
+
+
+def test_a_correction_reaches_a_learner_with_their_answers(at_the_quiz, course, tmp_path):
+    learner = at_the_quiz
+    learner.type("risk = ...", "risk = mine")
+    learner.in_notebook(
+        """const at = cells.findIndex(c => c.model.sharedModel.source === "risk = mine");
+        panel.model.sharedModel.insertCell(at, {cell_type: "code", source: "mine = 0.5"});
+        const essay = cells.find(c => c.model.metadata.published?.key.includes("essay"));
+        essay.model.sharedModel.source = "![](attachment:sketch.png)";
+        essay.model.sharedModel.setAttachments({"sketch.png": {"image/png": "c2tldGNo"}})"""
+    )
+    learner.wait_for_autosave()
+
+    later = find_course(shutil.copytree(course.root, tmp_path / "course"))
+    master = later.master("quiz").read_text()
+    master = master.replace("cure with the drug?", "cure with the new drug?")
+    later.master("quiz").write_text(master.replace('task="dose"\n', 'task="dose"\n# In mg.\n'))
+    release(later, "quiz", proved=False)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(notebooks, "lesson_masters", dict)
+        files = published_files(replace(later, site=course.site))
+    write_for_browser(tmp_path / "files", files, "")
+    learner.page.route(f"**/{QUIZ}", lambda route: route.fulfill(path=tmp_path / "files" / QUIZ))
+
+    learner.open(QUIZ)
+    before = learner.texts()
+    assert "risk = mine" in before
+    assert "new drug" not in str(before)
+    learner.press("Get the corrected notebook")
+    expect(learner.page.locator("#course-message")).to_contain_text("This is the corrected")
+    expected = [
+        text.replace("the drug?", "the new drug?").replace("dose = ...", "# In mg.\ndose = ...")
+        for text in before
+    ]
+    assert learner.texts() == expected
+    assert "c2tldGNo" in learner.stored(QUIZ)
+    assert "with the drug?" in learner.stored("homework/quiz/quiz (before correction).ipynb")
+    expect(learner.page.locator("#course-correction")).to_be_hidden()
+    learner.page.unroute_all()
+
+
+def test_a_downloaded_notebook_knows_where_the_site_is(at_the_quiz, reader, address, tmp_path):
+    reader.goto(f"{address}homework.html")
+    with reader.expect_download() as started:
+        reader.get_by_role("link", name="quiz.ipynb").click()
+    for path in (started.value.path(), at_the_quiz.download("Download notebook", tmp_path)):
+        cells = nbformat.read(path, 4).cells
+        assert [cell for cell in cells if cell.source.endswith(f'\n_set_up("{address}")')]
+
+
+def test_search_finds_a_lesson(reader, address):
+    reader.goto(address)
+    reader.get_by_placeholder("Search").fill("crosstab")
+    reader.keyboard.press("Enter")
+    expect(reader.locator("#search-results")).to_contain_text("The 2×2 table")
 
 
 def reading_pages(site):
@@ -367,8 +487,8 @@ def test_axe_finds_nothing_serious(browser, address, width, scheme):
 
 
 @exhaustive
-def test_every_lesson_runs_to_its_end_with_its_solutions(learners, subtests):
-    learner = learners(python=True)
+def test_every_lesson_runs_to_its_end_with_its_solutions(with_python, subtests):
+    learner = with_python
     learner.open("00_start_here.ipynb")
     assert "Three ways to state a chance" in learner.run_all()
     for master in lesson_masters().values():
@@ -384,11 +504,13 @@ def test_every_lesson_runs_to_its_end_with_its_solutions(learners, subtests):
 
 @exhaustive
 @pytest.mark.parametrize("name", ["hw1", "quiz"])
-def test_homework_done_in_the_browser_earns_full_marks(learners, address, course, name, tmp_path):
-    learner = learners(python=True)
+def test_homework_done_in_the_browser_earns_full_marks(
+    with_python, address, course, name, tmp_path
+):
+    learner = with_python
     learner.page.goto(f"{address}homework.html")
     learner.page.get_by_role("link", name=f"Open {name}").click()
-    expect(learner.page.get_by_role("button", name="Download notebook")).to_be_visible()
+    learner.wait_for_notebook()
     learner.solve(nbformat.read(course.source(name), 4))
     expect(learner.page.locator("#course-status")).to_contain_text(re.compile("Loading|Ready"))
     learner.page.get_by_role("menuitem", name="Kernel").click()

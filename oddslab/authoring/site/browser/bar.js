@@ -1,6 +1,7 @@
 // The bar above each notebook: what is loading, where the work is kept, and how to keep it safe.
 
 import { followLinks, notePaths } from "./links.js";
+import { keepInStep } from "./tabs.js";
 import * as work from "./work.js";
 
 const PATIENCE_MS = 180_000;
@@ -52,16 +53,17 @@ function offerCopies(contents, context) {
   on("restore", "click", async () => element("file").click());
   on("file", "change", async () => {
     const [file] = element("file").files;
-    const folder = context?.path.split("/").slice(0, -1).join("/");
+    const folder = work.folderOf(context?.path ?? "");
     const json = await file.text();
     element("file").value = "";
     const files = work.readCopy(file.name, json, folder);
     await save();
-    const kept = await work.restore(contents, files);
+    const { written, kept } = await work.restore(contents, files);
+    if (!written.length) return `Nothing was changed: all the work in ${file.name} is already here.`;
     if (context) await context.revert();
-    const notebooks = files.filter((file) => file.type === "notebook").map((file) => file.path);
+    const notebooks = written.filter((file) => file.type === "notebook").map((file) => file.path);
     const aside = kept.length ? ` What was here is among your files, as ${kept.join(", ")}.` : "";
-    return `Restored ${notebooks.join(", ") || "your files"}.${aside}`;
+    return `Restored ${notebooks.join(", ") || "your progress and files"}.${aside}`;
   });
 }
 
@@ -69,7 +71,14 @@ function offerNotebook(contents, context) {
   element("download").hidden = false;
   on("download", "click", async () => {
     const name = context.path.split("/").pop();
-    download(name, context.model.toJSON());
+    await context.save().catch(() => {}); // This also brings in work from another tab.
+    const notebook = context.model.toJSON();
+    // Off the site, the install step needs its address, which the build may not have been told.
+    const site = JSON.stringify(new URL("../..", import.meta.url).href);
+    for (const cell of notebook.cells.filter((cell) => cell.id === "install")) {
+      cell.source = cell.source.replace("_set_up('')", () => `_set_up(${site})`);
+    }
+    download(name, notebook);
     return `${name} is among your downloads. If it is homework, that is the file to hand in.`;
   });
 
@@ -119,7 +128,7 @@ async function warmUp({ sessionContext, model }) {
   const kernel = await until(() => sessionContext.session?.kernel);
   const run = (code) => kernel.requestExecute({ code, silent: true, stop_on_error: false }).done;
   const source = [...model.cells].map((cell) => cell.sharedModel.getSource()).join("\n");
-  const libraries = source.match(/(?<=^import )(matplotlib|seaborn|statsmodels)[\w.]*/gm) ?? [];
+  const libraries = source.match(/(?<=^import |^from )(matplotlib|seaborn|statsmodels)[\w.]*/gm) ?? [];
   try {
     // Without its service worker, the kernel starts all the same, but with no files.
     const started = run('assert __import__("os").path.isfile("/drive/00_start_here.ipynb")');
@@ -153,16 +162,22 @@ const app = await until(() => window.jupyterapp);
 const { contents } = app.serviceManager;
 const paths = notePaths(contents);
 await app.restored;
-if (document.body.dataset.notebook === "notebooks") {
-  const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
+const kind = document.body.dataset.notebook;
+const opened = () => app.shell.currentWidget?.context && app.shell.currentWidget;
+const panel = kind === "tree" ? null : await until(opened);
+if (panel) {
   await panel.context.ready;
+  keepInStep(contents, panel.context, (kept) => {
+    element("message").textContent = `This was also changed in another tab. That version is among your files, as ${kept}.`;
+  });
+}
+offerCopies(contents, panel?.context);
+if (kind === "notebooks") {
   hideInstallStep(panel.content);
   followLinks(panel, paths);
-  offerCopies(contents, panel.context);
   offerNotebook(contents, panel.context);
   followRestarts(panel.sessionContext);
   warmUp(panel);
 } else {
-  offerCopies(contents);
   show("ready");
 }

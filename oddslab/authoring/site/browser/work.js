@@ -2,6 +2,7 @@
 // `contents` is Jupyter's contents manager. Nothing here discards a file that the learner has.
 
 const BACKUP_FORMAT = 1;
+const PROGRESS = ".oddslab-progress/";
 const SITE = new URL("..", import.meta.url);
 
 async function fromSite(path) {
@@ -11,7 +12,14 @@ async function fromSite(path) {
 }
 
 const text = (cell) => [cell.source].flat().join("");
-const folderOf = (path) => path.split("/").slice(0, -1).join("/");
+export const folderOf = (path) => path.split("/").slice(0, -1).join("/");
+
+const isInstallStep = (cell) => cell.id === "install";
+
+/** What was typed in a file, which leaves out a notebook's outputs. */
+export function gist({ content }) {
+  return JSON.stringify(content?.cells?.filter((cell) => !isInstallStep(cell)).map(text) ?? content);
+}
 
 /** Every file that was saved in this browser, as opposed to those still as the site serves them. */
 async function ownFiles(contents, folder = "") {
@@ -49,19 +57,33 @@ export function readCopy(name, json, folder) {
   return [{ path, type: "notebook", format: "json", content: copy }];
 }
 
-/** Write the files. Returns the new names of any different ones that were in their places. */
+/** Write the files that bring something new. Returns them, and the new names of any in their way. */
 export async function restore(contents, files) {
   const own = new Map((await ownFiles(contents)).map((file) => [file.path, file]));
-  const gist = (file) => JSON.stringify(file.content?.cells?.map(text) ?? file.content);
-  const kept = [];
+  const [written, kept] = [[], []];
   for (const file of files) {
     const present = own.get(file.path);
-    if (present && gist(present) === gist(file)) continue;
-    if (present) kept.push(await setAside(contents, present, "before restoring"));
+    if (present && (await isWithin(file, present))) continue;
+    if (present && !(await isWithin(present, file))) {
+      kept.push(await setAside(contents, present, "before restoring"));
+    }
     await write(contents, file);
+    written.push(file);
   }
-  return kept.filter((path) => !path.startsWith("."));
+  return { written, kept };
 }
+
+/** Whether `file` holds no work that `other`, which has the same path, lacks. */
+async function isWithin(file, other) {
+  if (gist(file) === gist(other)) return true;
+  // A record of progress only grows, and a second copy would count each attempt twice.
+  if (file.path.startsWith(PROGRESS)) return plain(other).startsWith(plain(file));
+  // Merely opening a notebook saves it.
+  const served = file.type === "notebook" && (await fromSite(`files/${file.path}`));
+  return Boolean(served) && gist(file) === gist({ content: served });
+}
+
+const plain = ({ format, content }) => (format === "base64" ? atob(content) : content);
 
 /** The site's version of a notebook, if it has changed since the learner's was made. */
 export async function correctionOf(path, notebook) {
@@ -86,7 +108,7 @@ export function carryOver(own, corrected) {
   const ownKeys = new Set(own.cells.map(keyOf));
   const seen = new Set();
   let place = cells[0]?.id === "install" ? 1 : 0;
-  for (const cell of own.cells.filter((cell) => cell.id !== "install")) {
+  for (const cell of own.cells.filter((cell) => !isInstallStep(cell))) {
     const key = keyOf(cell);
     const stub = cell.metadata.published?.stub;
     const isFirst = key !== undefined && !seen.has(key);
@@ -94,6 +116,7 @@ export function carryOver(own, corrected) {
     if (isFirst && unmatched.has(key)) {
       const counterpart = unmatched.get(key);
       if (text(cell) !== stub) counterpart.source = cell.source;
+      if (cell.attachments && counterpart.cell_type === "markdown") counterpart.attachments = cell.attachments;
       place = cells.indexOf(counterpart) + 1;
     } else if (!isFirst || (stub !== undefined && text(cell) !== stub)) {
       // Their own cell, or their answer to a task that has gone, on which others may depend.
@@ -106,7 +129,8 @@ export function carryOver(own, corrected) {
   return { ...corrected, cells };
 }
 
-async function setAside(contents, file, reason) {
+/** Keep a copy of a file under a new name, and return that name. */
+export async function setAside(contents, file, reason) {
   for (let number = 1; ; number++) {
     const note = number > 1 ? `${reason} ${number}` : reason;
     const path = file.path.replace(/(\.[^./]*)?$/, (ending) => ` (${note})${ending}`);
