@@ -74,6 +74,13 @@ def run(code: str, variables: dict[str, Any]) -> None:
         exec(code, variables)
 
 
+def value_of(code: str, variables: dict[str, Any]) -> Any:
+    """Run the code, and give its last line's value, as a notebook's cell does."""
+    *steps, last = map(ast.unparse, ast.parse(code).body)
+    run("\n".join([*steps, f"_value = {last}"]), variables)
+    return variables["_value"]
+
+
 def cases(path: Path, wanted: Callable[[Row], bool] = bool) -> Iterator[tuple[Row, Verdict]]:
     """Each row with its verdict. A row with no task only defines names for those that follow."""
     defined: dict[str, list[str]] = defaultdict(list)
@@ -82,11 +89,10 @@ def cases(path: Path, wanted: Callable[[Row], bool] = bool) -> Iterator[tuple[Ro
             defined[row["notebook"]].append(row["code"])
         elif wanted(row):
             variables = dict(variables_of(row["notebook"])[row["task"]])
-            *steps, answer = map(ast.unparse, ast.parse(row["code"]).body)
-            run("\n".join([*defined[row["notebook"]], *steps, f"_answer = {answer}"]), variables)
+            answer = value_of("\n".join([*defined[row["notebook"]], row["code"]]), variables)
             question = questions_of(row["notebook"])[row["task"]]
             assert isinstance(question, Question)
-            yield row, question.judge(variables["_answer"])
+            yield row, question.judge(answer)
 
 
 def name_of(verdict: Verdict) -> str:

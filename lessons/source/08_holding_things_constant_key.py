@@ -5,10 +5,6 @@ COPIED_CRUDE = (
     "copied the crude odds ratio",
     "The question holds a variable constant, so use the model that includes it.",
 )
-WRONG_OUTCOME = (
-    "used the model of `high_risk`",
-    "Fit a new model with `chd` as its outcome, and read that one.",
-)
 HOSPITAL = [(ask.Group(18, 20), ask.Group(60, 80)), (ask.Group(210, 300), ask.Group(60, 100))]
 HINTS = {
     "age_plot": [
@@ -90,9 +86,7 @@ def questions():
         ),
         "chd_or": ask.odds_ratio(
             ask.compare(heart, "education", "High school or GED", "Some high school")
-        )
-        .also({WRONG_OUTCOME: school.odds_ratio})
-        .but(
+        ).but(
             hints=[
                 "The outcome goes on the left of `~`. Which column records heart disease?",
                 'Fit `"chd ~ education + age"` with `smf.logit`, and give the fit a new name.',

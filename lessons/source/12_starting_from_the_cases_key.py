@@ -10,14 +10,9 @@ LIGHTEST = (
     "compared with the lightest drinkers alone",
     "Two rows are below 80 grams a day. Add them together.",
 )
-NO_AGE = (
-    "put tobacco in place of age",
-    "The question holds both constant, so keep age and add tobacco.",
-)
 WHOSE_ODDS = (
     "Write down the odds of all three women. The case's odds go on top, and the total below."
 )
-OTHER_TABLE = ("used the first researcher's table", "Divide the town's well people by 20.")
 ANY_MISCARRIAGE = (
     "used the 0/1 column `miscarriage`",
     "Use `spontaneous_abortions`, which counts them.",
@@ -42,11 +37,7 @@ def questions():
     by_age = ol.fit("cases ~ alcohol_g_per_day + age_group", study, trials="total")
     full = by_age.refit("alcohol_g_per_day + age_group + tobacco_g_per_day")
     pair = ask.compare(full, "alcohol_g_per_day", "80-119", "0-39")
-    alcohol_or = ask.odds_ratio(pair).also(
-        {
-            NO_AGE: pair.under("alcohol_g_per_day + tobacco_g_per_day").odds_ratio,
-        }
-    )
+    alcohol_or = ask.odds_ratio(pair)
     women = ol.load("infertility")
     women["miscarriage"] = women["spontaneous_abortions"].clip(upper=1)
     any_or_none = ol.fit("case ~ miscarriage + induced_abortions", women, strata="matched_set")
@@ -67,9 +58,7 @@ def questions():
             ],
             working="Both groups' odds are multiplied by 8, which leaves their ratio unchanged.",
         ),
-        "study_rr": ask.risk_ratio(ask.Group(120, 164), ask.Group(80, 276))
-        .also({OTHER_TABLE: (120 / 230) / (80 / 570)})
-        .but(
+        "study_rr": ask.risk_ratio(ask.Group(120, 164), ask.Group(80, 276)).but(
             hints=[
                 "His controls are 880 / 20 exposed people, and 3,920 / 20 unexposed people.",
                 "In each row of his table, divide the cases by the cases plus the controls.",

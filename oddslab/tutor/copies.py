@@ -1,7 +1,7 @@
 """Find sheets whose numbers are right for other data: a classmate's sample, or the whole file."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,13 +11,11 @@ from oddslab.tutor.numeric import Numeric
 from oddslab.tutor.questions import Question
 from oddslab.tutor.tolerance import distance, figures, is_typed, last_place
 from oddslab.tutor.verdicts import Verdict
-from oddslab.tutor.working.evidence import could_be
+from oddslab.tutor.working.evidence import could_be, same_within
 
 # Plain data: the numbers of each question, with a sentence's slot named "question.slot".
 Fingerprint = dict[str, list[float]]
 
-# Limits that were made with 1.96 differ from ours by less than this, and other numbers by far less.
-_SAME_LIMITS, _SAME_NUMBER = 1e-4, 1e-6
 # One number typed to three figures can be right for two samples that are this far apart.
 _BOTH_RIGHT = 0.011
 
@@ -40,6 +38,7 @@ def part_name(question: str, slot: str) -> str:
 
 
 def right_numbers(questions: Mapping[str, object]) -> Fingerprint:
+    """The right answer to every numeric question and slot."""
     return {
         part_name(name, slot): part.right_answer()
         for name, question in questions.items()
@@ -117,7 +116,7 @@ def _is_whole_sheet(
 
 def _windows(values: list[float]) -> list[float]:
     """How far each number may be from the one that it was copied from."""
-    same = _SAME_NUMBER if len(values) == 1 else _SAME_LIMITS
+    same = same_within(len(values))
     return [max(last_place(x, max(figures(x), 3)) / 2, same * abs(x)) for x in values]
 
 
@@ -125,5 +124,6 @@ def _is_unrounded(values: list[float]) -> bool:
     return not all(map(is_typed, values))
 
 
-def _questions(parts: Sequence[str] | set[str]) -> tuple[str, ...]:
+def _questions(parts: Iterable[str]) -> tuple[str, ...]:
+    """The questions that these parts belong to, each once."""
     return tuple(dict.fromkeys(name.partition(".")[0] for name in parts))

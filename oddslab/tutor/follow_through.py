@@ -11,7 +11,7 @@ from typing import Any
 from oddslab.tutor.copies import Fingerprint, part_name
 from oddslab.tutor.mistakes import find_mistake
 from oddslab.tutor.numeric import Numeric
-from oddslab.tutor.questions import Choice, Question
+from oddslab.tutor.questions import Choice, Question, collector_paused
 from oddslab.tutor.tolerance import figures, is_typed, last_place
 from oddslab.tutor.verdicts import Outcome, Verdict
 from oddslab.tutor.working.evidence import could_be, is_same
@@ -44,7 +44,8 @@ class Part:
     def methods(self) -> list[Method]:
         """The ways to work this answer out again, on a student's own earlier work."""
         question = self.question
-        own = [question.work] if self.is_numeric else [question.method] if question.method else []
+        method = question.work if isinstance(question, Numeric) else question.method
+        own = [method] if method else []
         is_traced = question.method or isinstance(getattr(question, "right", None), Worked)
         if is_traced or self.slot or not question.notebook.rerun:
             return own
@@ -63,18 +64,28 @@ class _Charged:
 
     @property
     def suspects(self) -> list[Attempt]:
-        """Also the carried slips that fit it, but too loosely to be named on that evidence."""
+        """Its explanations, and any loose fits that a later answer could confirm."""
         return self.explanations + ([] if self.is_in_doubt else self.loose_fits)
 
     @cached_property
     def loose_fits(self) -> list[Attempt]:
+        """The carried slips that fit it, though perhaps too loosely to be named on that alone."""
         question, answer = self.part.question, self.part.answer
         digits = question.figures_asked(answer)
         return [a for a in question.search.with_carried_slip if could_be(answer, a.result, digits)]
 
 
 class Marker:
-    """One pass down a sheet. If `trusting`, it follows even answers that no slip explains."""
+    """One pass down a sheet. If `trusting`, it follows even answers that no slip explains.
+
+    `borrowed` are the parts that are right for the whole file.
+
+    Attributes:
+        verdicts: For each part.
+        from_own_data: How many answers show, rightly or by a named slip, the student's own sample.
+        unexplained: The wrong numbers that nothing explains.
+        on_trust: The answers that followed from an unexplained one, each with that one.
+    """
 
     def __init__(
         self,
@@ -89,14 +100,15 @@ class Marker:
         self.verdicts: dict[str, Verdict] = {}
         self.from_own_data = 0
         self.unexplained: list[str] = []
-        # The answers that followed from an unexplained one, each with that one.
         self.on_trust: dict[str, str] = {}
         self._earlier: list[EarlierAnswer] = []
         self._charged: list[_Charged] = []
         # For each earlier answer that may be reused: the part that lost marks for it, if one did.
         self._reused: dict[Hashable, Part | None] = {}
+        # For each carried slip: how many later answers it accounts for.
         self._support: Counter[Hashable] = Counter()
 
+    @collector_paused()
     def mark(self, parts: Sequence[Part]) -> "Marker":
         for part in parts:
             try:
@@ -110,7 +122,8 @@ class Marker:
     def _verdict(self, part: Part) -> Verdict:
         if not part.is_numeric:
             verdict: Verdict = part.question.judge(part.answer)
-            can_follow = isinstance(part.question, Choice) and not verdict.credit
+            # A p-value may be given in words, as "<0.001".
+            can_follow = isinstance(part.question, Choice | Numeric) and not verdict.credit
             return (self._follow(part) if can_follow else None) or verdict
         if part.id in self._borrowed:
             return Verdict.for_mistake(find_mistake("data-whole-file"))
@@ -127,36 +140,44 @@ class Marker:
         # Fitting other models is slow, so slips that are only suspected are tried last.
         for suspecting in (False, True) if part.methods else ():
             tried, origins = origins, self._origins(suspecting)
-            for method in part.methods if len(origins) > len(tried) else ():
+            if len(origins) == len(tried):
+                continue
+            for method in part.methods:
                 search = Search(method, part.question.notebook, self._earlier)
                 credits |= {each: self._credit(part, each) for each in search.following(origins)}
             if 1 in credits.values():
                 break
         best = max(credits.values(), default=0)
-        own = part.is_numeric and part.question.credit_for(part.answer, self._right[part.id])
+        own = part.question.credit_for(part.answer, self._right[part.id]) if part.is_numeric else 0
         if best < 1 and best <= own:
             return None
         return self._followed(part, [a for a in credits if credits[a] == best], best, origins)
 
     def _credit(self, part: Part, attempt: Attempt) -> float:
+        """What the answer would earn if the attempt's result were the right one."""
         question, result = part.question, attempt.result
-        if not part.is_numeric:
+        if isinstance(question, Choice):
             return float(result == question.words(part.answer))
-        if not part.slot:
-            if not question.within.holds(result) or is_same(
-                result, [question.within.null or 0] * len(result)
-            ):
-                return 0
-            # A model that only answers another of the questions shows nothing about this one.
-            is_refit = any(label[0] == "model" for label in attempt.carried)  # type: ignore[index]
-            others = (x for x in self._right.values() if len(x) == len(result))
-            if is_refit and any(is_same(result, other) for other in others):
-                return 0
+        if not part.is_numeric:
+            return float(question.but(right=result).judge(part.answer).credit == 1)
+        if not part.slot and self._shows_nothing(question, attempt):
+            return 0
         return float(question.credit_for(part.answer, result))
+
+    def _shows_nothing(self, question: Numeric, attempt: Attempt) -> bool:
+        """Whether the result is impossible, is "no association", or answers another question."""
+        result, within = attempt.result, question.within
+        if not within.holds(result) or is_same(result, [within.null or 0] * len(result)):
+            return True
+        is_refit = any(isinstance(each, tuple) and each[0] == "model" for each in attempt.carried)
+        others = (numbers for numbers in self._right.values() if len(numbers) == len(result))
+        return is_refit and any(is_same(result, other) for other in others)
 
     def _followed(
         self, part: Part, found: list[Attempt], credit: float, origins: Mapping[Hashable, Any]
     ) -> Verdict:
+        """The verdict on an answer that the attempts `found` give, which names the earlier slip."""
+
         def sources(attempt: Attempt) -> list[Part]:
             return [origins[s.carried] for s in attempt.slips if origins.get(s.carried)]
 
@@ -183,6 +204,7 @@ class Marker:
         return Verdict(Outcome.FOLLOWED_THROUGH, message, follows=source.name)
 
     def _charge(self, part: Part) -> Verdict:
+        """The verdict on a wrong number that follows from nothing earlier."""
         origins = self._origins(suspecting=False)
         explanations = part.question.explain(part.answer, self._earlier)
         # A slip that is named here may have begun in an answer too rough to show it.
@@ -207,9 +229,8 @@ class Marker:
                 if excused
                 else f"This slip began in {where}, but here it removes what the question tests."
             )
-            verdict = replace(
-                verdict, message=f"{verdict.message} {note}", follows=source.name * bool(excused)
-            )
+            follows = source.name if excused else ""
+            verdict = replace(verdict, message=f"{verdict.message} {note}", follows=follows)
         is_in_doubt = bool(self.unexplained) and all(map(is_typed, part.answer))
         if best:
             self.from_own_data += not part.slot
@@ -254,15 +275,9 @@ class Marker:
         self._reused["answer", part.id] = source
         # A student who typed a wrong number may have carried on with the unrounded one.
         is_rounded = source and all(map(is_typed, part.answer)) and not part.question.exact
+        digits = part.question.figures_asked(part.answer)
         for right, given in pairs:
-            reach = (
-                last_place(given, max(part.question.figures_asked(part.answer), figures(given)))
-                / 2
-                * bool(is_rounded)
-            )
-            near = [
-                given + reach * n / 4 for n in (0, 1, -1, 2, -2, 3, -3, 4, -4)[: 9 if reach else 1]
-            ]
+            near = _rounded_from(given, digits) if is_rounded else [given]
             for scale in (float, math.log, math.exp):
                 with suppress(ValueError, OverflowError):
                     self._earlier.append(
@@ -273,8 +288,14 @@ class Marker:
         return self._labels.get(part.name, f"`{part.name}`")
 
 
+def _rounded_from(typed: float, digits: int) -> list[float]:
+    """The number, and then a spread of those that round to it, nearest first."""
+    step = last_place(typed, max(digits, figures(typed))) / 8
+    return list(dict.fromkeys(typed + side * n * step for n in range(5) for side in (1, -1)))
+
+
 def parts_of(name: str, question: Question, answer: Any) -> Iterator[Part]:
-    """A sentence's numbers come first, since its words may follow from them."""
+    """An answer's parts, in marking order: a sentence's words may follow from its numbers."""
     parts = question.parts()
     for slot in sorted(parts, key=lambda slot: not isinstance(parts[slot], Numeric)):
         yield Part(name, slot, parts[slot], answer[slot] if slot else answer)

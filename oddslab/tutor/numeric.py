@@ -12,12 +12,21 @@ import numpy as np
 from oddslab.tutor.answers import describe_answer
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
 from oddslab.tutor.questions import Question
-from oddslab.tutor.tolerance import Numbers, closeness, distance, is_typed
+from oddslab.tutor.tolerance import Numbers, closeness, distance, figures, is_typed
 from oddslab.tutor.verdicts import Outcome, Verdict
-from oddslab.tutor.working.evidence import explain, is_same
+from oddslab.tutor.working.evidence import explain, is_same, is_short
 from oddslab.tutor.working.formulas import Formula, as_code, perhaps_rounded
 from oddslab.tutor.working.search import Attempt, Search
-from oddslab.tutor.working.steps import FAR, LISTED, EarlierAnswer, Method, Slip, Steps, Worked
+from oddslab.tutor.working.steps import (
+    ANOTHER_ANSWER,
+    FAR,
+    LISTED,
+    EarlierAnswer,
+    Method,
+    Slip,
+    Steps,
+    Worked,
+)
 
 _ANY_NUMBER = Formula(
     "x",
@@ -61,6 +70,7 @@ class Numeric(Question):
         also_right: The results of other valid methods.
         exact: For counts, which have no tolerance.
         decimals: An answer typed to this many decimal places is right too.
+        ignored, brief: Set by `without` and by `briefly`.
     """
 
     right: Numbers
@@ -70,6 +80,7 @@ class Numeric(Question):
     exact: bool = False
     decimals: int | None = None
     ignored: frozenset[str] = frozenset()
+    brief: bool = False
 
     def __post_init__(self) -> None:
         if not all(map(math.isfinite, self.right_answer())):
@@ -122,9 +133,12 @@ class Numeric(Question):
         """A copy that doesn't look for these mistakes, where nobody would make them."""
         return replace(self, ignored=self.ignored | {find_mistake(name).id for name in names})
 
+    def briefly(self) -> Self:
+        return replace(self, brief=True)
+
     def work(self, steps: Steps) -> list[float]:
         """The whole method: the question's own steps, its listed mistakes and its last steps."""
-        source = steps.choose("listed", lambda: self._other_numbers(steps))
+        source = steps.choose(ANOTHER_ANSWER, lambda: self._other_numbers(steps))
         if source is None and self.method:
             result = self.method(steps)
             numbers = [steps.carry(x) for x in (result if isinstance(result, list) else [result])]
@@ -132,13 +146,13 @@ class Numeric(Question):
             numbers = list(map(steps.retrace, source or _items(self.right)))
         steps.note("answer", tuple(numbers))
         for step in () if self.exact else self.within.last_steps:
-            rule = step.rule(steps)
-            numbers = [rule({"x": number}) for number in numbers]
+            if rule := step.wrong_rule(steps):
+                numbers = [rule({"x": number}) for number in numbers]
         return numbers
 
     @cached_property
     def search(self) -> Search:
-        return Search(self.work, self.notebook)
+        return Search(self.work, self.notebook, brief=self.brief)
 
     def credit_for(self, answer: list[float], right: list[float]) -> float:
         """What the answer would earn for its closeness, if `right` were right."""
@@ -169,16 +183,15 @@ class Numeric(Question):
     def explain(self, answer: list[float], earlier: Sequence[EarlierAnswer] = ()) -> list[Attempt]:
         """The simplest ways in which a wrong answer could have come about, best first."""
         search = Search(self.work, self.notebook, earlier) if earlier else self.search
-        found = self._heeded(
-            explain(search, answer, counted=self.exact, fewest=self.figures_asked(answer))
-        )
+        found = self._heeded(explain(search, answer, counted=self.exact))
         return [attempt for attempt in found if any(slip.name for slip in attempt.slips)]
 
     def diagnose(
         self, answer: list[float], attempt: Attempt | None, excused: Collection[Hashable] = ()
     ) -> Verdict:
         """The verdict on a wrong answer, given its explanation and the slips already charged."""
-        close = self._closeness(answer) % 1
+        # An answer can be close enough for full marks and yet be wrong, and then it earns nothing.
+        close = 0.5 if self._closeness(answer) == 0.5 else 0
         slips = [s for s in attempt.slips if s.name and s.carried not in excused] if attempt else []
         if not attempt or not slips:
             if close:
@@ -196,6 +209,8 @@ class Numeric(Question):
         if attempt.written:
             said.append(f"That step of your working comes to `{as_code(*attempt.written)}`.")
         said += dict.fromkeys(each.nudge for each in mistakes)
+        if not self.exact and max(map(figures, answer)) == 1:
+            said.append("Other slips can give so round a number too, so check that this is yours.")
         return Verdict(Outcome.MISTAKE, " ".join(said), first, tuple(further), share or None)
 
     def _judge(self, answer: Any) -> Verdict:
@@ -248,7 +263,10 @@ class Numeric(Question):
         else:
             seen = f"Your number is {'a little ' * (distance(answer, right) < 0.05)}too "
             seen += "high." if answer[0] > right[0] else "low."
-        return f"{seen} I can't tell which step went wrong. Print each step's result, and check it."
+        advice = "Print each step's result, and check it."
+        if is_short(answer) and not self.exact and self.decimals is None:
+            advice += " If you rounded your answer, give it unrounded, so that I can trace it."
+        return f"{seen} I can't tell which step went wrong. {advice}"
 
     def _compare_several(self, answer: list[float], right: list[float]) -> str:
         if self.within.null == 1 and min(answer) > 0 and len(answer) == 2:

@@ -1,7 +1,9 @@
 """The forms that a question takes, and how each judges an answer on its own."""
 
+import gc
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from statistics import fmean
 from string import ascii_lowercase
@@ -17,6 +19,22 @@ from oddslab.tutor.answers import (
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
 from oddslab.tutor.verdicts import Outcome, Verdict
 from oddslab.tutor.working.steps import ALONE, Method, Notebook
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Keep Python from collecting garbage during a search.
+
+    A search makes enough objects to set off a full collection, which then walks through every
+    library that the notebook has loaded, and takes longer than the search.
+    """
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,6 +68,7 @@ class Question(ABC):
         """The answer as plain data, in the shape that this question judges."""
         return read_answer(value, self.form)
 
+    @collector_paused()
     def judge(self, value: object) -> Verdict:
         try:
             answer = self.read(value)
@@ -66,6 +85,10 @@ class Question(ABC):
     def but(self, **changes: Any) -> Self:
         """A copy with other `hints`, `working` or `points`."""
         return replace(self, **changes)
+
+    def briefly(self) -> Self:
+        """The same question, but searching only for single slips."""
+        return self
 
     def parts(self) -> dict[str, "Question"]:
         """What is judged separately: a sentence's slots by name, or else the question itself."""
@@ -194,7 +217,12 @@ class Sentence(Question):
         )
 
     def _judge(self, answer: dict[str, Any]) -> Verdict:
-        return self.combine({name: slot.judge(answer[name]) for name, slot in self.slots.items()})
+        verdicts, has_searched = {}, False
+        for name, slot in self.slots.items():
+            # A check has time for one full search, so any later wrong number gets a brief one.
+            verdicts[name] = (slot.briefly() if has_searched else slot).judge(answer[name])
+            has_searched |= not isinstance(slot, Choice) and verdicts[name].credit < 1
+        return self.combine(verdicts)
 
     def _typical(self) -> list[Mistake]:
         return [mistake for slot in self.slots.values() for mistake in slot._typical()]

@@ -16,7 +16,10 @@ from oddslab.tutor.working.steps import Steps
 
 
 class Reruns:
-    """`declare` runs a key, whose global names are in `namespace`."""
+    """The answers that a key gives on other models.
+
+    `declare` runs the key, whose global names are in `namespace`.
+    """
 
     def __init__(self, declare: Callable[[], Mapping[str, Any]], namespace: dict[str, Any]) -> None:
         self._declare, self._namespace = declare, namespace
@@ -33,6 +36,8 @@ class Reruns:
         return question.words(answer) if isinstance(question, Choice) else answer
 
     def _run(self, swaps: tuple[tuple[Hashable, Model], ...]) -> Mapping[str, Any]:
+        """The key's questions, with each of these models put in wherever it fits the right one."""
+
         class Swapping(Model):
             def refit(self, *arguments: Any, **options: Any) -> Model:
                 return swap(super().refit(*arguments, **options))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from oddslab.tutor.answers import NotAttemptedError, WrongFormError
@@ -19,6 +20,8 @@ _OTHER_DATA = (
 )
 # The same answer from another sample is usually within this share of a student's own.
 _SAMPLES_DIFFER = 0.3
+# So many unexplained answers must be that near before other data are suspected.
+_FEWEST_FOREIGN = 4
 
 
 @dataclass(frozen=True)
@@ -66,19 +69,20 @@ def judge_sheet(
     borrowed = whole_file_answers(numeric, whole_file)
     follow_through &= not borrowed
 
-    marker = Marker(right, borrowed, labels or {}, follow_through, trusting=True).mark(parts)
+    new_marker = partial(Marker, right, borrowed, labels or {}, follow_through)
+    marker = new_marker(trusting=True).mark(parts)
     stray = {id_: numbers[id_] for id_ in [*marker.unexplained, *marker.on_trust] if id_ in numbers}
     near = sum(distance(answer, right[id_]) < _SAMPLES_DIFFER for id_, answer in stray.items())
-    is_foreign = near >= max(4, 2 * marker.from_own_data)
+    is_foreign = near >= max(_FEWEST_FOREIGN, 2 * marker.from_own_data)
     # Consistent numbers are what a copied sheet has too, so the student must show their own data.
     if marker.on_trust and marker.from_own_data < max(2, len(marker.unexplained)):
-        is_foreign |= len(marker.on_trust) > 1 >= marker.from_own_data
-        marker = Marker(right, borrowed, labels or {}, follow_through, trusting=False).mark(parts)
+        is_foreign |= len(marker.on_trust) >= 2 and marker.from_own_data < 2
+        marker = new_marker(trusting=False).mark(parts)
     doubt = _WHOLE_FILE if borrowed else _OTHER_DATA if is_foreign else ""
-    for id_, (part, answer) in numeric.items() if doubt else ():
+    for id_, (asking, answer) in numeric.items() if doubt else ():
         # On other data, a slip that fits a typed number is only a coincidence.
         if marker.verdicts[id_].mistake and id_ not in borrowed and all(map(is_typed, answer)):
-            marker.verdicts[id_] = part.diagnose(answer, None)
+            marker.verdicts[id_] = asking.diagnose(answer, None)
 
     marked = {}
     for name, question in asked.items():

@@ -4,6 +4,8 @@ The rows in learners/*.csv were written by a model that had seen no key. `named`
 the name that rightly describes the row's slip, or empty if the tutor finds none.
 """
 
+import gc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -46,7 +48,7 @@ def test_an_unrounded_answer_supports_a_wider_search_than_a_typed_one():
     assert 1 <= sum(map(bool, named)) <= 8
 
 
-@pytest.mark.parametrize("figures", [3, 17])
+@pytest.mark.parametrize("figures", [2, 3, 17])
 def test_few_arbitrary_numbers_are_given_a_name(figures):
     named = []
     for task in ("college_odds", "home_probability", "college_log_odds", "visit_probability"):
@@ -55,6 +57,36 @@ def test_few_arbitrary_numbers_are_given_a_name(figures):
             wrong = question.right_answer()[0] * factor
             named.append(bool(question.judge(float(f"{wrong:.{figures}g}")).mistake))
     assert np.mean(named) <= 0.02
+
+
+def test_two_figures_name_only_the_commonest_slip_and_otherwise_ask_for_more():
+    assert OBESITY.judge(round((899 / 1892) / (1253 / 1803), 2)).mistake.id == "or-inverted"
+    risk_ratio = (1253 / 3056) / (899 / 2791)
+    assert OBESITY.judge(round(risk_ratio, 2)).mistake.id == "or-is-rr"
+    unsure = OBESITY.judge(round(risk_ratio, 1))
+    assert not unsure.mistake and "give it unrounded" in unsure.message
+
+
+def test_limits_typed_to_two_decimals_are_named_though_their_figures_differ():
+    limits = np.round(np.exp([0.2 - 0.4, 0.2 + 0.4]), 2)
+    assert ask.wald_interval(0.2, 0.4).judge(limits).mistake.id == "ci-one-se"
+
+
+def test_a_name_for_a_one_figure_answer_comes_with_a_doubt():
+    odds = 0.2 / 0.8 * 6
+    assert "check that this is yours" in ask.risk_after(6, 0.2).judge(odds / 1 + odds).message
+    assert "yours" not in ask.risk_after(6, 0.2).judge(odds).message
+
+
+def test_the_collector_is_left_as_it_was_found():
+    OBESITY.judge(1.3)
+    assert gc.isenabled()
+    gc.disable()
+    try:
+        OBESITY.judge(1.3)
+        assert not gc.isenabled()
+    finally:
+        gc.enable()
 
 
 @given(st.floats(0.02, 60), st.integers(2, 5), st.sampled_from([None, 2]))

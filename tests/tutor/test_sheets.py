@@ -204,3 +204,19 @@ def test_answers_rounded_as_asked_are_followed_through_and_traced_to_the_whole_f
     assert lost(crude) == {"ratio"} and "`age`" in crude.marked["ratio"].verdict.message
     unfiltered = judged("active + age", ol.load("nhanes_adults"))
     assert "whole data file" in unfiltered.doubt
+
+
+def test_a_p_value_given_as_a_bound_follows_from_a_wrong_model(tmp_path):
+    key = ROUNDED_KEY.replace("DECIMALS = 2", "").replace("rows=600", "rows=900")
+    (tmp_path / "quiz.py").write_text(key, encoding="utf-8")
+    key = load_key(tmp_path / "quiz.py")
+    sample = draw_samples(key.samples, "ada", SEED)["adults"]
+    crude, adjusted = (
+        smf.logit(f"diabetes ~ physically_active{more}", sample).fit(disp=False)
+        for more in ("", " + age")
+    )
+    assert crude.pvalues.iloc[1] < 0.001 < adjusted.pvalues.iloc[1]
+    questions = key.questions_for("ada", SEED)
+    answers = {"ratio": np.exp(crude.params.iloc[1]), "p": "<0.001"}
+    assert judge_sheet(questions, answers).marked["p"].verdict.follows == "ratio"
+    assert judge_sheet(questions, {"p": "<0.001"}).marked["p"].verdict.credit == 0

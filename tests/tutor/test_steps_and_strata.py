@@ -15,7 +15,7 @@ INTERCEPT, SLOPE, ERROR, CENTRE = -0.989422, 0.056965, 0.003204, 61.71
     ("question", "right", "wrong", "mistake"),
     [
         (ask.odds_ratio_for_step(SLOPE, 10), 1.768, 1.586, "k-adds-percent"),
-        (ask.percent_for_step(SLOPE, 10), 76.8, 57.0, "pct-from-beta"),
+        (ask.percent_for_step(SLOPE, 10), 76.8, 56.97, "pct-from-beta"),
         (ask.interval_for_step(SLOPE, ERROR, 10), [1.66, 1.88], [1.757, 1.779], "k-se-unscaled"),
         (ask.centred_risk(INTERCEPT, SLOPE, CENTRE, 70), 0.3735, 0.9525, "centre-forgotten"),
         (ask.rescaled_odds_ratio(1.5, per=10, step=30), 3.375, 4.5, "k-times-or"),

@@ -17,8 +17,9 @@ def mantel_haenszel(strata: Sequence[tuple[Group, Group]]) -> Numeric:
         totals = steps.choose("totals", lambda: [Slip("cells-totals", cost=PLAUSIBLE)])
         cells: dict[str, float] = {}
         for n, (first, second) in enumerate(strata):
-            b, d = (group.total if totals else group.others for group in (first, second))
-            a, c = first.events, second.events
+            # Not whole numbers, since a slip that raises one to another would take minutes.
+            a, c = float(first.events), float(second.events)
+            b, d = (float(group.total if totals else group.others) for group in (first, second))
             cells |= {f"a{n}": a, f"b{n}": b, f"c{n}": c, f"d{n}": d, f"n{n}": a + b + c + d}
         return _formula(len(strata))(steps, **cells)
 

@@ -173,7 +173,9 @@ class Comparison:
 
     def work_profile_limits(self, steps: Steps) -> list[float]:
         fit = self.fit.read(steps, self.variable, forgiving=True)
-        return fit.profile(*steps.choose("variable", self._other_rows.copy) or self.people(steps))
+        # Each profile is slow to find, so another row is tried only in the right model.
+        others = fit.model is self.model and steps.choose("variable", self._other_rows.copy)
+        return fit.profile(*others or self.people(steps))
 
     @cached_property
     def _other_rows(self) -> list[Slip]:

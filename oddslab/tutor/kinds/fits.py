@@ -7,13 +7,14 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from oddslab.stats.contrasts import contrast
+from oddslab.stats.contrasts import read_contrasts
+from oddslab.stats.estimates import exponentiate
+from oddslab.stats.inference import choose_interval, infer, require_estimates
 from oddslab.stats.model import Model
 from oddslab.tutor.kinds import refits
 from oddslab.tutor.kinds.groups import OTHER_OUTCOME
-from oddslab.tutor.working.steps import PLAUSIBLE, RARE, Method, Slip, Steps
+from oddslab.tutor.working.steps import ANOTHER_ANSWER, PLAUSIBLE, RARE, Method, Pace, Slip, Steps
 
 Person = Mapping[str, Any]
 # With more rows than this, any one of them is a less likely misreading.
@@ -21,10 +22,15 @@ _FEW_ROWS = 6
 
 
 class Fit:
-    """`rows` maps each row of the model's output to its coefficient."""
+    """A model's output. `rows` maps each of its rows to the coefficient there.
 
-    def __init__(self, refit: refits.Refit, sign: int = 1) -> None:
+    `sign` is -1 if the outcome is coded the other way. `twin` is another Fit of the same model,
+    which may already have done the work that doesn't depend on the coefficients.
+    """
+
+    def __init__(self, refit: refits.Refit, sign: int = 1, twin: "Fit | None" = None) -> None:
         self._refit, self.model, self.sign = refit, refit.model, sign
+        self._shared: Fit = twin._shared if twin and twin.model is self.model else self
         names = list(self.model.coefficients.index)
         estimates = refit.estimates or (self.model.coefficients, self.model.covariance)
         self._coefficients = sign * np.asarray(estimates[0])
@@ -88,29 +94,33 @@ class Fit:
             row = self.model.design_matrix({name: [x] for name, x in values.items()})[0]
             return dict(zip(self.variables_of, row.tolist(), strict=True))
 
-        return self.remember(tuple(person.items()), work)
+        return self._shared.remember(tuple(person.items()), work)
 
-    def log_odds(self, people: pd.DataFrame) -> np.ndarray:
-        return np.asarray(self.model.design_matrix(self._refit.recode(people)) @ self._coefficients)
+    def log_odds(self, people: Model, values: Person) -> np.ndarray:
+        """The log-odds of each of a model's people, once they are all given these values."""
+
+        def work() -> np.ndarray:
+            return self.model.design_matrix(self._refit.recode(people.data.assign(**values)))
+
+        matrix = self._shared.remember((people, *values.items()), work)
+        return np.asarray(matrix @ self._coefficients)
 
     def profile(self, first: Person, second: Person) -> list[float]:
         """The profile limits of the odds ratio between two people."""
+        model = self._likelihood
 
         def work() -> list[float]:
-            people = [self._refit.recode(person) for person in (first, second)[:: self.sign]]
-            a, b = ({k: x for k, x in p.items() if k in self.model.variables} for p in people)
-            result = contrast(self._likelihood, a, b, ci="profile")
-            return [result["conf_low"].item(), result["conf_high"].item()]
+            people = map(self._refit.recode, (first, second))
+            a, b = ({k: x for k, x in each.items() if k in model.variables} for each in people)
+            weights, meanings = read_contrasts(model, a, b, None)
+            require_estimates(model, weights, meanings)
+            numbers = infer(model, weights, choose_interval(model, "profile", 0.95), 0.95)
+            return list(exponentiate(numbers)[0, 1:3].tolist())
 
-        return list(self.remember(("profile", *first.items(), *second.items()), work))
+        low, high = self._shared.remember(("profile", *first.items(), *second.items()), work)
+        return [low, high] if self.sign > 0 else [1 / high, 1 / low]
 
-    def read(
-        self,
-        steps: Steps,
-        focus: str | None = None,
-        *,
-        forgiving: bool = False,
-    ) -> "Fit":
+    def read(self, steps: Steps, focus: str | None = None, *, forgiving: bool = False) -> "Fit":
         """The model that the learner fitted in place of this one.
 
         `focus` is the variable that is compared, if one is. A slip that takes away its product term
@@ -118,14 +128,16 @@ class Fit:
         """
         steps.note("model", self)
         offer = partial(self._other_models, steps, focus, forgiving)
-        other = steps.choose(self, offer)
+        # A listed mistake may come from a model of its own, which there is no time to vary.
+        pace = Pace.TOO_SLOW if ANOTHER_ANSWER in steps.taken else Pace.QUICK
+        other = steps.choose(self, offer, pace)
         fit: Fit = other() if other else self
         if other and fit.model is not self.model and (self.model.trials or self.model.strata):
             # These have few rows, so there is time to try a wrong formula with a wrong method.
             methods = steps.choose((self, "method"), fit._other_methods)
             fit = methods() if methods else fit
         if steps.choose("outcome", lambda: [OTHER_OUTCOME]):
-            return fit.remember("mirror", lambda: Fit(fit._refit, -1))
+            return fit.remember("mirror", lambda: Fit(fit._refit, -1, fit))
         return fit
 
     def read_row(self, steps: Steps, row: str) -> str:
@@ -188,7 +200,7 @@ class Fit:
         ]
 
     def _changed(self, change: refits.Change) -> "Fit":
-        return self.remember((change.what, change.version), lambda: Fit(change.make()))
+        return self.remember((change.what, change.version), lambda: Fit(change.make(), twin=self))
 
 
 @lru_cache(maxsize=32)

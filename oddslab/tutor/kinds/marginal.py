@@ -142,14 +142,18 @@ def fitted_population(pair: Comparison, among: str | None = None) -> Population:
 
     @cache
     def log_odds(fit: Fit, *values: tuple[str, Any]) -> np.ndarray:
-        return fit.log_odds(everyone.assign(**dict(values)))
+        return fit.log_odds(pair.model, dict(values))
+
+    @cache
+    def refitted() -> Fit:
+        return fit_of(pair.model.refit(data=everyone[chosen(among)]))
 
     @cache
     def risk(fit: Fit, value: Any, people: Any, way: str | None) -> float:
         if fit.model is not pair.model and (people == "refitted" or isinstance(people, tuple)):
             raise ValueError("These two slips together take too long to try.")
         if people == "refitted":
-            fit, people = fit_of(fit.model.refit(data=everyone[chosen(among)])), among
+            fit, people = refitted(), among
         moved, people = ((people,), None) if isinstance(people, tuple) else ((), people)
         rows = chosen(people)
         if way in ("observed", "own people"):

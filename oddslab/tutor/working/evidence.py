@@ -1,51 +1,62 @@
 """Decide whether an attempt that matches an answer does so by more than coincidence.
 
-An unrounded answer has so many digits that thousands of attempts can be tried against it. A typed
-one has about three, so attempts are admitted, simplest first, only until a wrong number picked at
-random would have a set chance of matching one of them.
+An unrounded answer has so many digits that thousands of attempts can be tried against it. A short
+one could be matched by luck, and the fewer its figures, the likelier that is. So each number of
+figures has the same budget: the chance that a wrong number picked at random is given a name.
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from oddslab.tutor.tolerance import figures, last_place
+from oddslab.tutor.tolerance import figures, last_place, round_figures
 from oddslab.tutor.working.search import Attempt, Search
-from oddslab.tutor.working.steps import TYPICAL
+from oddslab.tutor.working.steps import PLAUSIBLE, TYPICAL
 
+_MOST_FIGURES_IN_SHORT = 4
 # For each round of the search: the chance of a coincidence that may have been spent by its end.
-_TYPED_CHANCES = (0.017, 0.019, 0.021, 0.021)
+_BUDGETS = (0.018, 0.0185, 0.019, 0.019, 0.019)
+# With round numbers in the question, a slip can give a short answer that nobody rounded. That is
+# far commoner than rounding, so such answers have a budget of their own.
+_BUDGET_IF_EXACT = 0.01
+# A slip that costs 1 more is about this many times rarer.
+_RARER = 1000
 # A slip worked from printed output, or by other software, only lands near its exact value.
 _NEAR_TYPICAL, _NEAR_OTHER, _FURTHEST = 0.002, 0.0004, 0.004
 # Limits made with 1.96 differ from ours in the fifth figure.
 _SAME_NUMBER, _SAME_NUMBERS = 1e-6, 1e-4
+# Between these distances from 1, an answer still has a few telling figures after its zeros.
+_NOISE, _ALMOST_ONE = 2e-13, 1e-5
 # The chance that each further number of an answer agrees as well, when the first one does.
 _NEXT_AGREES = 0.1
 
 
-def explain(
-    search: Search, answer: list[float], *, counted: bool = False, fewest: int = 3
-) -> list[Attempt]:
-    """The simplest attempts that give this answer, best first.
-
-    `counted` answers are whole numbers, and others were asked for to `fewest` figures at least.
-    """
+def explain(search: Search, answer: list[float], *, counted: bool = False) -> list[Attempt]:
+    """The simplest attempts that give this answer, best first. A `counted` one is never rounded."""
     if counted:
         matching = ([a for a in each if a.result == answer] for each in search.rounds())
         return next(filter(None, matching), [])
-    if answer in ([0], [1]):
+    if len(answer) == 1 and (answer == [0] or abs(answer[0] - 1) < _NOISE):
         return [attempt for attempt in search.likely if is_same(answer, attempt.result)]
-    digits = max(map(figures, answer))
-    if digits > 4:
-        return _explain_calculated(search, answer)
-    found = _explain_typed(search, answer, max(digits, 3))
-    # 0.6 stands for 0.600, unless so few decimals were asked for that it may be 0.60.
-    return found or (_explain_typed(search, answer, 2) if max(digits, fewest) < 3 else [])
+    if len(answer) == 1 and abs(answer[0] - 1) <= _ALMOST_ONE:
+        return _explain_almost_one(search, answer[0])
+    return _explain_short(search, answer) if is_short(answer) else _explain_long(search, answer)
+
+
+def is_short(answer: Sequence[float]) -> bool:
+    """Whether it has too few figures to be tried against every attempt."""
+    return max(map(figures, answer)) <= _MOST_FIGURES_IN_SHORT
 
 
 def is_same(answer: Sequence[float], numbers: Sequence[float]) -> bool:
     """Whether they differ by no more than two programs would."""
-    return _gap(answer, numbers) <= (_SAME_NUMBER if len(answer) == 1 else _SAME_NUMBERS)
+    return _gap(answer, numbers) <= same_within(len(answer))
+
+
+def same_within(count: int) -> float:
+    """The share by which two programs may differ, in an answer of so many numbers."""
+    return _SAME_NUMBER if count == 1 else _SAME_NUMBERS
 
 
 def could_be(answer: Sequence[float], numbers: Sequence[float], digits: int = 3) -> bool:
@@ -56,7 +67,14 @@ def could_be(answer: Sequence[float], numbers: Sequence[float], digits: int = 3)
     )
 
 
-def _explain_calculated(search: Search, answer: list[float]) -> list[Attempt]:
+def _explain_almost_one(search: Search, answer: float) -> list[Attempt]:
+    """Many slips give almost 1, so only the figures after the zeros can tell them apart."""
+    singles = [*search.likely, *search.unlikely]
+    return [each for each in singles if math.isclose(each.result[0] - 1, answer - 1, rel_tol=1e-3)]
+
+
+def _explain_long(search: Search, answer: list[float]) -> list[Attempt]:
+    """The first round's attempts that give the answer exactly or, failing any, a very near one."""
     grid = max(last_place(number, figures(number)) / abs(number) for number in answer if number)
     first, least, nearest = answer[0], 1.0, []
     for attempts in search.remember("crowded", _with_crowds):
@@ -89,42 +107,69 @@ def _with_crowds(search: Search) -> Iterator[list[tuple[Attempt, float]]]:
         ]
 
 
-def _explain_typed(search: Search, answer: list[float], digits: int) -> list[Attempt]:
-    for attempts in search.remember(digits, partial(_admitted, digits)):
-        near = [each for each in attempts if abs(each.result[0] - answer[0]) <= abs(answer[0]) / 10]
-        if found := [attempt for attempt in near if could_be(answer, attempt.result, digits)]:
+def _explain_short(search: Search, answer: list[float]) -> list[Attempt]:
+    digits = figures(answer[0])
+    for affordable in search.remember(digits, partial(_affordable, digits)):
+        near = affordable.get(round_figures(answer[0], max(digits, 1)), [])
+        if found := [attempt for attempt in near if could_be(answer, attempt.result, 2)]:
             return sorted(found, key=lambda attempt: not is_same(answer, attempt.result))
     return []
 
 
-def _admitted(digits: int, search: Search) -> Iterator[list[Attempt]]:
-    """The attempts in each round that an answer of so many figures can be evidence for."""
-    # Learners round far less often than a slip gives a round number, so those are counted apart.
-    spent = {True: 0.0, False: 0.0}
-    cells: set[tuple[str, ...]] = set()
-    for attempts, allowed in zip(search.rounds(), _TYPED_CHANCES, strict=True):
-        admitted = []
-        for attempt in filter(_is_telling, attempts):
-            numbers = attempt.result
-            cell = tuple(f"{number:.{digits - 1}e}" for number in numbers)
-            is_round = _gap(list(map(float, cell)), numbers) < 1e-12
-            if attempt.credit and not is_round:
+def _affordable(digits: int, search: Search) -> Iterator[dict[float, list[Attempt]]]:
+    """For each round: the numbers of so many figures that can be named, with their attempts.
+
+    The budget goes first to those that are likeliest to come from a slip, and not from luck.
+    """
+    # Like odds of 0.6 given as a probability, these are named whatever they cost.
+    unmistakable = TYPICAL if digits < 2 else PLAUSIBLE
+    spent = spent_on_exact = 0.0
+    paid: set[float] = set()
+    for attempts, budget in zip(search.rounds(), _BUDGETS, strict=False):
+        giving = _by_first_number(attempts, digits)
+        chances = {
+            number: last_place(number, digits)
+            / abs(number or 1)
+            * _density(first.result, search.right.result)
+            for number, (first, *_) in giving.items()
+            if number not in paid
+        }
+        for number in sorted(chances, key=lambda x: chances[x] * _RARER ** giving[x][0].cost):
+            chance = chances[number]
+            exact = next((each for each in giving[number] if _is_exactly(number, each)), None)
+            if exact and exact.cost <= unmistakable:
+                pass
+            elif exact and spent_on_exact + chance <= _BUDGET_IF_EXACT:
+                spent_on_exact += chance
+            elif spent + chance > budget:
                 continue
-            if cell not in cells:
-                width = last_place(numbers[0], digits) / abs(numbers[0]) if numbers[0] else 0
-                chance = width * _density(numbers, search.right.result)
-                if spent[is_round] + chance > allowed:
-                    continue
-                spent[is_round] += chance
-                cells.add(cell)
-            admitted.append(attempt)
-        yield admitted
+            spent += chance
+            paid.add(number)
+        yield {number: giving[number] for number in giving.keys() & paid}
+
+
+def _by_first_number(attempts: list[Attempt], digits: int) -> dict[float, list[Attempt]]:
+    """The attempts whose first number would be written with so many figures, by that number."""
+    giving = defaultdict(list)
+    for attempt in filter(_is_telling, attempts):
+        # Nobody rounds to one figure, but 0.60 arrives as 0.6. A half may go either way.
+        nudged = (attempt.result[0] * (1 + nudge) for nudge in (-1e-12, 1e-12))
+        for number in {round_figures(each, max(digits, 2)) for each in nudged}:
+            # A rounded answer can't show that something was rounded earlier too.
+            if figures(number) == digits and (not attempt.credit or _is_exactly(number, attempt)):
+                giving[number].append(attempt)
+    return giving
+
+
+def _is_exactly(number: float, attempt: Attempt) -> bool:
+    return math.isclose(number, attempt.result[0], rel_tol=1e-12)
 
 
 def _is_telling(attempt: Attempt) -> bool:
-    """Any number of slips end at 0 or 1, so only a typical one is believed to have done so."""
+    """Whether a match would mean anything. Any number of rare slips end at 0 or 1."""
     first = attempt.result[0]
-    return attempt.cost <= TYPICAL or len(attempt.result) > 1 or (first and abs(first - 1) > 1e-5)
+    is_plain = first == 0 or abs(first - 1) <= _ALMOST_ONE
+    return attempt.cost <= TYPICAL or len(attempt.result) > 1 or not is_plain
 
 
 def _density(numbers: Sequence[float], right: Sequence[float]) -> float:
@@ -132,7 +177,7 @@ def _density(numbers: Sequence[float], right: Sequence[float]) -> float:
     ratio = numbers[0] / right[0] if right[0] else numbers[0]
     if not ratio or math.isinf(ratio):
         return 0.0
-    density = 0.7 / (1 + (math.log(abs(ratio)) / 0.8) ** 2)
+    density = 0.7 / (1 + math.log(abs(ratio)) ** 2)
     return density * (1 if ratio > 0 else 0.2) * _NEXT_AGREES ** (len(numbers) - 1)
 
 

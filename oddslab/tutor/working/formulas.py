@@ -7,13 +7,15 @@ import ast
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, cached_property
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from types import CodeType
 from typing import Any, NamedTuple
 
 from oddslab.tutor.tolerance import round_figures
-from oddslab.tutor.working.miswriting import miswritings, roundings
+from oddslab.tutor.working.miswriting import miswritings, replacements, roundings
 from oddslab.tutor.working.steps import (
+    FAR,
     LAST_STEP,
     PLAUSIBLE,
     ROUNDED_INPUT,
@@ -23,6 +25,7 @@ from oddslab.tutor.working.steps import (
     Pace,
     Slip,
     Steps,
+    could_pass_for,
 )
 
 
@@ -65,6 +68,7 @@ _ROUNDINGS = [
 
 
 def rounded(change: Any, cost: float = ROUNDED_INPUT) -> Slip:
+    """The slip of rounding too early, which keeps half of the marks."""
     return Slip("rounded-early", change, cost, credit=0.5)
 
 
@@ -112,22 +116,29 @@ class Formula:
         self._is_arithmetic = not spellings[0].isidentifier()
 
     def __call__(self, steps: Steps, /, **values: float) -> float:
+        """The formula's result, as the learner wrote it and with the numbers that they put in."""
         if steps.earlier:
             values = {name: steps.carry(value) for name, value in values.items()}
-        rule = self.rule(steps)
+        rule = self.wrong_rule(steps)
         if self._is_arithmetic:
-            typed = rule is self._right and steps.choose(
-                (self, "typed"), lambda: self._miswritten, Pace.SLOW
-            )
+            typed = not rule and steps.choose((self, "typed"), lambda: self._miswritten, Pace.SLOW)
+            offer = partial(self._stale, steps, values)
+            if stale := steps.choose((self, "stale"), offer, Pace.LAST_RESORT):
+                rule, values["stale"] = stale
             if rounding := steps.choose((self, "inputs"), _ROUNDED_INPUTS.copy):
                 values = {name: rounding(x) for name, x in values.items()}
             if typed:
                 rule, steps.written = typed, None if typed.rounding else (typed.text, values)
-        return steps.carry(rule(values))
+        return steps.carry((rule or self._right)(values))
 
     def rule(self, steps: Steps) -> Rule:
         """The right formula, or the named wrong one that was used."""
-        return steps.choose(self, lambda: self._named) or self._right
+        return self.wrong_rule(steps) or self._right
+
+    def wrong_rule(self, steps: Steps) -> Rule | None:
+        """The named wrong formula that was used, if one was."""
+        rule: Rule | None = steps.choose(self, lambda: self._named)
+        return rule
 
     def of(self, **numbers: float) -> Method:
         """The method that puts a key's numbers into this formula."""
@@ -168,6 +179,21 @@ class Formula:
             for rounding in _ROUNDINGS
         ]
         return slips + list(self._distinct_miswritings())
+
+    def _stale(self, steps: Steps, values: Mapping[str, float]) -> Iterator[Slip]:
+        """A variable from another task, left in place of one part of this formula."""
+        for others, cost in ((steps.other_answers(), FAR), (steps.notebook.origins, FAR + 0.1)):
+            for part, text in self._replacements:
+                with suppress(ArithmeticError, ValueError):
+                    number = Rule(part)(values)
+                    for other in others:
+                        if could_pass_for(other, number):
+                            did = f"used {other:.4g}, which is a number from a different question"
+                            yield Slip("other-number", (Rule(text), other), cost, did)
+
+    @cached_property
+    def _replacements(self) -> list[tuple[str, str]]:
+        return list(replacements(self.spellings[0], "stale"))
 
     def _distinct_miswritings(self) -> Iterator[Slip]:
         found = [each for text in self.spellings for each in miswritings(text)]

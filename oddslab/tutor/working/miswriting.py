@@ -3,6 +3,7 @@
 import ast
 import copy
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
@@ -46,6 +47,7 @@ _OTHER_FUNCTIONS = {
     },
 }
 
+# A changed formula, with the rest of its Miswriting.
 _Change = tuple[ast.expr, str, str, float]
 
 
@@ -62,11 +64,10 @@ def miswritings(text: str) -> Iterator[Miswriting]:
     whole = ast.unparse(tree)
     calls = {ast.unparse(node): node for node in ast.walk(tree) if isinstance(node, ast.Call)}
     for part, node in calls.items():
-        for changed, *about in (
-            _anywhere(node, lambda x: _changes(x, names)) if whole.count(part) > 1 else ()
-        ):
-            both = whole.replace(part, f"({ast.unparse(changed)})")
-            yield Miswriting(ast.unparse(_parse(both)), *about)  # type: ignore[arg-type]
+        if whole.count(part) > 1:
+            for changed, mistake, did, cost in _anywhere(node, lambda x: _changes(x, names)):
+                both = whole.replace(part, f"({ast.unparse(changed)})")
+                yield Miswriting(ast.unparse(_parse(both)), mistake, did, cost)
 
 
 def roundings(text: str) -> Iterator[str]:
@@ -77,7 +78,28 @@ def roundings(text: str) -> Iterator[str]:
         yield ast.unparse(_round_at(tree, rounded))
 
 
+def replacements(text: str, symbol: str) -> Iterator[tuple[str, str]]:
+    """Each part of the formula, and the formula with `symbol` for it, in one place or in all."""
+    tree = _parse(text)
+
+    def swap(node: ast.expr) -> Iterator[_Change]:
+        if not isinstance(node, ast.Constant):
+            yield ast.Name(symbol), ast.unparse(node), "", FAR
+
+    def everywhere(node: ast.expr, part: str) -> ast.expr:
+        if ast.unparse(node) == part:
+            return ast.Name(symbol)
+        return _with_parts(node, [everywhere(each, part) for each in _parts(node)])
+
+    once = [(part, ast.unparse(changed)) for changed, part, *_ in _anywhere(tree, swap)]
+    yield from once
+    for part, count in Counter(part for part, _ in once).items():
+        if count > 1:
+            yield part, ast.unparse(everywhere(tree, part))
+
+
 def _bracket_slips(text: str) -> Iterator[Miswriting]:
+    """The formula with brackets left out, or with one closed in another place."""
     pairs, opened = [], []
     for place, character in enumerate(text):
         if character == "(":
@@ -110,6 +132,7 @@ def _is_balanced(text: str) -> bool:
 
 
 def _changes(node: ast.expr, names: list[str]) -> Iterator[_Change]:
+    """What this one operation, call or name could have been typed as."""
     match node:
         case ast.Call(ast.Name(function), [inside]) if function in _OTHER_FUNCTIONS:
             yield inside, "function-left-out", f"left out an `np.{function}`", RARE
@@ -146,11 +169,13 @@ def _changes(node: ast.expr, names: list[str]) -> Iterator[_Change]:
 
 
 def _anywhere(node: ast.expr, change: Callable[[ast.expr], Iterator[_Change]]) -> Iterator[_Change]:
+    """The whole formula, with `change` made to each of its parts in turn."""
     yield from change(node)
     parts = _parts(node)
     for place, part in enumerate(parts):
-        for changed, *about in _anywhere(part, change):
-            yield _with_parts(node, [*parts[:place], changed, *parts[place + 1 :]]), *about  # type: ignore[misc]
+        for changed, mistake, did, cost in _anywhere(part, change):
+            whole = _with_parts(node, [*parts[:place], changed, *parts[place + 1 :]])
+            yield whole, mistake, did, cost
 
 
 def _round_at(node: ast.expr, heights: Sequence[int]) -> ast.expr:

@@ -1,6 +1,5 @@
 """Run a method with more and more slips, in search of the ones that give a learner's answer."""
 
-import heapq
 import math
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,6 +16,7 @@ from oddslab.tutor.working.steps import (
     EarlierAnswer,
     Method,
     Notebook,
+    Offer,
     Pace,
     Slip,
     Steps,
@@ -24,7 +24,7 @@ from oddslab.tutor.working.steps import (
 )
 
 # Counted and not timed, so that an answer gets the same verdict on every computer.
-_MOST_PAIRS, _MOST_TRIPLES, _MOST_FOLLOWED = 1500, 150, 400
+_MOST_PAIRS, _MOST_TRIPLES, _MOST_LAST_RESORTS, _MOST_FOLLOWED = 1500, 150, 150, 400
 _DEAREST_SLIP, _DEAREST_PAIR = 2, 2.81
 
 
@@ -55,20 +55,31 @@ _Next = tuple[Attempt, Hashable, Slip]
 
 
 class Search:
-    """Each group of attempts is worked out when it is first needed, and then kept."""
+    """The attempts at one question. Each group is worked out when first needed, and then kept.
+
+    A `brief` search stops after the single slips.
+    """
 
     def __init__(
-        self, method: Method, notebook: Notebook, earlier: Sequence[EarlierAnswer] = ()
+        self,
+        method: Method,
+        notebook: Notebook,
+        earlier: Sequence[EarlierAnswer] = (),
+        *,
+        brief: bool = False,
     ) -> None:
         self._method, self._notebook, self._earlier = method, notebook, earlier
+        self._brief = brief
         self._kept: dict[Hashable, Iterator[Any]] = {}
 
     def rounds(self) -> Iterator[list[Attempt]]:
         """The attempts, simplest first."""
         yield self.likely
         yield self.unlikely
-        yield self._pairs
-        yield self._triples
+        if not self._brief:
+            yield self._pairs
+            yield self._triples
+            yield self._last_resorts
 
     def remember(self, what: Hashable, work: Callable[["Search"], Iterator[Any]]) -> Iterator[Any]:
         """The items that `work` makes from this search, each worked out only once."""
@@ -95,16 +106,18 @@ class Search:
 
     @cached_property
     def likely(self) -> list[Attempt]:
+        """With one slip that is typical, or at least plausible."""
         others = self._singles(lambda s: FREE < s.cost <= PLAUSIBLE and not _is_typical(s))
         return sorted(self.typical + others, key=lambda attempt: attempt.cost)
 
     @cached_property
     def unlikely(self) -> list[Attempt]:
-        quick = {step for _, step, _ in self._next([self.right])}
+        """With any other single slip."""
         return self._attempts(
             (parent, step, slip)
             for parent, step, slip in self._next([self.right], pace=Pace.SLOW)
-            if slip.cost <= _DEAREST_SLIP and (step not in quick or slip.cost > PLAUSIBLE)
+            if slip.cost <= _DEAREST_SLIP
+            and (self._right_steps[step][1] > Pace.QUICK or slip.cost > PLAUSIBLE)
         )
 
     @cached_property
@@ -129,13 +142,22 @@ class Search:
     @cached_property
     def _pairs(self) -> list[Attempt]:
         firsts = [*self._singles(lambda slip: slip.cost == FREE), *self.likely, *self.unlikely]
-        options = self._next(firsts, pace=Pace.SLOW)
-        return self._attempts((x for x in options if _cost(x) <= _DEAREST_PAIR), _MOST_PAIRS)
+        return self._attempts(self._next(firsts, pace=Pace.SLOW, dearest=_DEAREST_PAIR))
 
     @cached_property
     def _triples(self) -> list[Attempt]:
         firsts = [pair for pair in self._pairs if not pair.credit][:_MOST_TRIPLES]
         return self._attempts(self._next(firsts, _is_typical), _MOST_TRIPLES)
+
+    @cached_property
+    def _last_resorts(self) -> list[Attempt]:
+        options = (
+            (self.right, step, slip)
+            for step, (offer, pace) in self._right_steps.items()
+            if pace == Pace.LAST_RESORT
+            for slip in offer()
+        )
+        return self._attempts(options, _MOST_LAST_RESORTS)
 
     def _singles(self, wanted: Callable[[Slip], bool]) -> list[Attempt]:
         return self._attempts(self._next([self.right], wanted))
@@ -145,24 +167,35 @@ class Search:
         parents: Iterable[Attempt],
         wanted: Callable[[Slip], bool] | None = None,
         pace: Pace = Pace.QUICK,
+        dearest: float = math.inf,
     ) -> Iterator[_Next]:
         """One more slip, at a step after the parent's last, so that no set is tried twice."""
         for parent in parents:
             # Run again, since keeping every attempt's steps would hold far more memory.
-            steps = Survey(parent.taken, self._notebook, self._earlier)
-            self._method(steps)
-            seen = list(steps.seen.items())
+            seen = list((self._survey(parent) if parent.taken else self._right_steps).items())
             start = max(
                 (n + 1 for n, (step, _) in enumerate(seen) if step in parent.taken), default=0
             )
             # Of two slips that give one number, the later step's is the more exact description.
             for step, (offer, its_pace) in reversed(seen[start:]):
-                if its_pace <= pace:
-                    yield from ((parent, step, slip) for slip in filter(wanted, offer()))
+                # Slow slips have time to be listed for the right working's own steps, and no more.
+                is_listed = its_pace != Pace.SLOW or pace > Pace.SLOW or step in self._right_steps
+                for slip in filter(wanted, offer()) if its_pace <= pace and is_listed else ():
+                    if parent.cost + slip.cost <= dearest:
+                        yield parent, step, slip
+
+    @cached_property
+    def _right_steps(self) -> dict[Hashable, tuple[Offer, Pace]]:
+        return self._survey(self.right)
+
+    def _survey(self, attempt: Attempt) -> dict[Hashable, tuple[Offer, Pace]]:
+        steps = Survey(attempt.taken, self._notebook, self._earlier)
+        self._method(steps)
+        return steps.seen
 
     def _attempts(self, options: Iterable[_Next], most: int = _MOST_PAIRS) -> list[Attempt]:
         """The cheapest, but for any whose last slip changes nothing."""
-        tried = self._try(heapq.nsmallest(most, options, key=_cost))
+        tried = self._try(sorted(options, key=_cost)[:most])
         return [attempt for parent, attempt in tried if attempt.result != parent.result]
 
     def _try(self, options: Iterable[_Next]) -> Iterator[tuple[Attempt, Attempt]]:

@@ -11,25 +11,22 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, Self
 
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
 from oddslab.tutor.tolerance import is_typed
 
 # How unlikely a slip is. The costs of slips add, and the cheapest explanation is preferred.
-FREE, LISTED, LAST_STEP, TYPICAL, COMMON, PLAUSIBLE, RARE, FAR = (
-    0.0,
-    0.75,
-    0.8,
-    1.0,
-    1.1,
-    1.15,
-    1.4,
-    1.6,
-)
+FREE = 0.0
+# Every teacher of the subject has seen these. The key's own come first.
+LISTED, LAST_STEP, TYPICAL = 0.75, 0.8, 1.0
+COMMON, PLAUSIBLE = 1.1, 1.15
+RARE, FAR = 1.4, 1.6
 # Rounding is common, but there are so many places for it that they would crowd out the rest.
 ROUNDED_INPUT, ROUNDED_INSIDE = 1.35, 1.95
+# The step at which the whole working gives way to a mistake that the key lists, or another answer.
+ANOTHER_ANSWER = "another answer"
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,11 +65,15 @@ def valid(change: Any = True) -> Slip:
 
 
 class Pace(IntEnum):
-    """How long a step's slips take to try. The slowest are tried only to follow one through."""
+    """How long a step's slips take to try, and so when there is time for them."""
 
     QUICK = 0
+    # Once the quick ones have failed.
     SLOW = 1
+    # Only to follow a slip through.
     TOO_SLOW = 2
+    # Last of all, and never together with another slip.
+    LAST_RESORT = 3
 
 
 Method = Callable[["Steps"], Any]
@@ -148,17 +149,20 @@ class Steps:
     def note(self, kind: str, thing: Hashable) -> None:
         """Tell the notebook of something that a learner might use in another question."""
 
+    def other_answers(self) -> list[float]:
+        """The other questions' one-number answers, which a learner will have kept in variables."""
+        return [numbers[0] for numbers in self.notebook.used("answer") if len(numbers) == 1]
+
     def given(self, number: float) -> float:
         """A number from the question, or one that the learner took from another in its place."""
         self.note("given", float(number))
 
         def others() -> list[Slip]:
-            answers = [each[0] for each in self.notebook.used("answer") if len(each) == 1]
             shifts = (10, 0.1, 100, 0.01) if is_typed(number) else ()
             return [Slip("decimal-point", (number * shift,), RARE) for shift in shifts] + [
                 Slip("other-number", (other,), FAR)
-                for other in dict.fromkeys([*self.notebook.used("given"), *answers])
-                if other * number > 0 and 0.1 < other / number < 10
+                for other in dict.fromkeys([*self.notebook.used("given"), *self.other_answers()])
+                if could_pass_for(other, number)
             ]
 
         other = self.choose(("given", float(number)), others, Pace.SLOW)
@@ -174,7 +178,7 @@ class Steps:
         for answer in self.earlier:
             if math.isclose(number, answer.right, rel_tol=1e-9):
                 step = ("answer", answer.question)
-                which = self.choose(step, lambda: _reuses(step, len(answer.given)))  # noqa: B023
+                which = self.choose(step, partial(_reuses, step, len(answer.given)))
                 if which is not None:
                     return answer.given[which]
                 break
@@ -190,16 +194,26 @@ class Survey(Steps):
         self.notes: list[tuple[str, Hashable]] = []
 
     def choose(self, step: Hashable, offer: Offer, pace: Pace = Pace.QUICK) -> Any:
-        self.seen.setdefault(step, (offer, max(pace, self.pace)))
+        if step not in self.seen:
+            self.seen[step] = offer, pace if pace > self.pace else self.pace
         return super().choose(step, offer)
 
     def note(self, kind: str, thing: Hashable) -> None:
         self.notes.append((kind, thing))
 
+    def other_answers(self) -> list[float]:
+        return [x for x in super().other_answers() if ("answer", (x,)) not in self.notes]
+
+
+def could_pass_for(other: float, number: float) -> bool:
+    """Whether a learner could use one for the other, and not see that the result is absurd."""
+    return other * number > 0 and 0.1 < other / number < 10 and other != number
+
 
 def _reuses(label: Hashable, count: int) -> list[Slip]:
+    """One way to reuse an earlier answer for each value that it may stand for."""
     # All but the number as it was given are too dear for a search, and serve to follow through.
-    return [Slip(None, n, 9 if n else FREE, carried=label, credit=1) for n in range(count)]
+    return [Slip(None, n, math.inf if n else FREE, carried=label, credit=1) for n in range(count)]
 
 
 def _arithmetic(operation: Callable[..., float], *, reflected: bool = False) -> Any:
