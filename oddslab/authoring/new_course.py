@@ -51,6 +51,13 @@ def create_course(folder: Path, homeworks: list[str] | None = None) -> Course:
     folder.mkdir(parents=True, exist_ok=True)
     folder.chmod(0o700)
     if _is_missing(folder / SETTINGS):
+        if any(folder.glob("records/*/editions")):
+            raise CourseError(
+                f"This course has released homework, but its {SETTINGS} has gone. Restore that "
+                "from a backup: it has the salt that fixes students' data, and the late penalty."
+            )
+        if not (folder / ".gitattributes").exists():  # Or git may alter each submission's lines.
+            write_whole(folder / ".gitattributes", b"* -text\n")
         settings = _SETTINGS.format(format=FORMAT, salt=secrets.token_hex(16))
         write_whole(folder / SETTINGS, settings.encode())
     course = find_course(folder)

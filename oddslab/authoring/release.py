@@ -21,6 +21,7 @@ from oddslab.authoring.own_data import tidy_files
 from oddslab.authoring.proof import prove, trial_ids
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.files import digest, read_json, write_json, write_whole
+from oddslab.grading.leaks import require_no_leak_beside
 from oddslab.grading.store.editions import load_editions
 from oddslab.grading.store.gradebook import open_book
 from oddslab.tutor.keys import Key, load_key
@@ -47,6 +48,7 @@ class Draft:
 def release(course: Course, homework: str, *, proved: bool = True) -> None:
     """Write a homework's source notebook and handout. Nothing changes unless it passes."""
     with course.locked(), draft(course, homework) as new:
+        require_no_leak_beside(course.handout(homework))
         if proved:
             prove(course, homework, new.source, new.path, new.seed)
         source, handout = course.source(homework), course.handout(homework)

@@ -146,7 +146,7 @@ def _grade(grader: Grader, works: Sequence[Submission], runner: Runner, book: Bo
             except (RunnerError, CourseError, OSError):
                 raise  # These would fail for everyone.
             except Exception as error:
-                console.print(f"{work.student}: {error!r}", markup=False)
+                console.print(f"{work.student}: {type(error).__name__}: {error}", markup=False)
                 _save_failure(grader, work, error)
             else:
                 save_grading(grader, work, grading, book)
@@ -158,7 +158,7 @@ def repair_work(grader: Grader, work: Submission) -> Repaired:
     content = kept_file(grader.course, grader.homework, work)
     if content is None:
         raise LostCopyError(
-            "The copy of this notebook in originals/ was changed. Grade its download again."
+            "Its copy in originals/ was changed or removed. Grade its download again."
         )
     return grader.repair(read_notebook(content))
 
@@ -180,9 +180,10 @@ def save_grading(grader: Grader, work: Submission, grading: Grading, book: Book)
     grading = replace(grading, work=work.digest)
     if before.answers and (entry := book.entries(work.student).get(work.student)):
         marks = {name: entry.marks[item.grade_id] for name, item in items.items()}
+        points = {name: item.points for name, item in items.items()}
         grading = replace(
             grading,
-            outdated=outdated_marks(before, grading, marks),
+            outdated=outdated_marks(before, grading, marks, points),
             old_comments=old_comments(before, grading, entry.comments),
         )
         if queued := {items[name].grade_id: (marks[name].auto, True) for name in grading.outdated}:
@@ -203,7 +204,8 @@ def _save_failure(grader: Grader, work: Submission, error: Exception) -> None:
 def _roster_warnings(roster: Roster | None, students: Sequence[Student]) -> list[str]:
     if roster is None:
         return []
-    rows = {student.roster_row for student in students if student.work and not student.doubts}
+    # Work in doubt, such as a group's, has its own reason for matching nobody.
+    rows = {s.roster_row for s in students if s.work and (s.roster_row is not None or not s.doubts)}
     nobody = (
         f"No submission matches anyone in {roster.filename}. Check that it is this class's "
         "roster, with its headings in English. A Moodle worksheet must be this assignment's."

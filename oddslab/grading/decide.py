@@ -73,7 +73,7 @@ def award(course: Course, homework: str, question: str, marks: float, *, everyon
                 entry = tally.entries.get(student, Entry()).marks.get(item.grade_id, Mark())
                 is_free = entry.manual in (None, marks) and not own.is_marked_by_hand
                 if (is_unjudged or is_short) and is_free:
-                    book.enter(student, item.grade_id, marks)
+                    book.enter(student, item.grade_id, max(marks, own.automatic_marks or 0))
                     count += 1
         return count
 

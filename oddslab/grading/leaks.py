@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import unquote
 
 from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
@@ -11,18 +12,35 @@ from nbgrader.utils import find_all_files
 from oddslab.grading.course import CourseError
 from oddslab.grading.judging.solutions import worked_solutions
 from oddslab.grading.repair.snippets import without_fences
+from oddslab.tutor.handout import is_answer
 from oddslab.tutor.keys import Questions
 from oddslab.tutor.questions import Written
 
-_SIGNS_OF_A_SECRET = (b"BEGIN SOLUTION", b"def questions(")
+_SIGN_OF_A_SECRET = re.compile(rb"BEGIN SOLUTION|def questions\(")
+_NAME_OF_A_SECRET = re.compile(r"(?<![a-z])solution|answer.?key", re.IGNORECASE)
 # Anything shorter, such as a rubric's "Direction", may be in a prompt by chance.
 _SHORTEST_SECRET = 25
 
 
 def require_no_leak(handout: NotebookNode, source: Path, questions: Questions) -> None:
-    if leaks := [*_in_the_notebook(handout, source, questions), *_beside_it(source)]:
-        listed = "".join(f"\n- {leak}" for leak in leaks)
-        raise CourseError(f"{source.stem} would give too much away.{listed}")
+    _refuse(source, [*_in_the_notebook(handout, source, questions), *_beside(source, "source")])
+
+
+def require_no_leak_beside(handout: Path) -> None:
+    """Check what an instructor has put in release/NAME/, which goes out with the handout."""
+    _refuse(handout, list(_beside(handout, "release")))
+
+
+def drop_unused_pictures(handout: NotebookNode) -> None:
+    """Remove the pictures that were pasted into a solution, which nbgrader leaves behind."""
+    for cell in handout.cells:
+        if is_answer(cell) and (pictures := cell.get("attachments")):
+            cell.attachments = {n: p for n, p in pictures.items() if n in unquote(cell.source)}
+
+
+def _refuse(notebook: Path, leaks: list[str]) -> None:
+    if leaks:
+        raise CourseError("\n- ".join([f"{notebook.stem} would give too much away.", *leaks]))
 
 
 def _in_the_notebook(handout: NotebookNode, source: Path, questions: Questions) -> Iterator[str]:
@@ -46,12 +64,14 @@ def files_beside(source: Path) -> list[Path]:
     return [path for path in paths if path != source]
 
 
-def _beside_it(source: Path) -> Iterator[str]:
-    for path in files_beside(source):
-        if path.suffix == ".ipynb" or any(sign in path.read_bytes() for sign in _SIGNS_OF_A_SECRET):
+def _beside(notebook: Path, step: str) -> Iterator[str]:
+    for path in files_beside(notebook):
+        is_spare = path.suffix == ".ipynb" and step == "source"
+        is_named_so = path.suffix != ".csv" and _NAME_OF_A_SECRET.search(path.name)
+        if is_spare or is_named_so or _SIGN_OF_A_SECRET.search(path.read_bytes()):
             yield (
-                f"nbgrader hands out everything in source/{source.stem}/, and {path.name} there "
-                "may hold answers. Move it elsewhere."
+                f"Students get everything in {step}/{notebook.stem}/, and {path.name} there may "
+                "hold answers. Move it elsewhere."
             )
 
 

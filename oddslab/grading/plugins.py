@@ -22,7 +22,7 @@ from oddslab.grading.files import write_whole
 from oddslab.grading.intake import RECEIPT, TIME, Submission, write_csv
 from oddslab.grading.judging.agreement import require_agreement
 from oddslab.grading.judging.grader import Grader, Repaired
-from oddslab.grading.leaks import files_beside, require_no_leak
+from oddslab.grading.leaks import drop_unused_pictures, files_beside, require_no_leak
 from oddslab.grading.reports.feedback import feedback_page
 from oddslab.grading.reports.marker_view import update_formgrader
 from oddslab.grading.reports.render import as_notebook
@@ -66,8 +66,11 @@ class SaveHandout(NbGraderPreprocessor):
                 f"This handout does NOT have your edits to masters/{homework}.md, since nbgrader "
                 f"reads only source/. To bring them in, run `oddslab release {homework}`."
             )
+        drop_unused_pictures(nb)
+        edition = keep_edition(course, homework, nb.cells, files_beside(source))
+        edition.keep_right_answers(questions)
         with open_book(course, homework) as book:
-            book.set_cells(keep_edition(course, homework, nb.cells, files_beside(source)))
+            book.set_cells(edition)
         return nb, resources
 
 

@@ -40,7 +40,7 @@ CHECKED_NAME = re.compile(r"""\.check\(\s*["'](\w+)["']""")
 CHECK_LINE = re.compile(r"""^(homework\.check\( *["'](\w+)["'], *\2 *\)) *$""", re.MULTILINE)
 
 _HEADING = re.compile(r"\*\*Question (\d+)\*\* \([^)]*\)\. ")
-_OPTION = re.compile(r"^- \(([a-z])\) (.*)$", re.MULTILINE)
+OPTION = re.compile(r"^- \(([a-z])\) (.*)$", re.MULTILINE)
 
 
 def grade_id(cell: Mapping[str, Any]) -> str:
@@ -76,7 +76,7 @@ def read_prompt(source: str) -> tuple[int | None, str]:
 
 def read_options(prompt: str) -> dict[str, str]:
     """The words of each lettered option in a prompt."""
-    return dict(_OPTION.findall(prompt))
+    return dict(OPTION.findall(prompt))
 
 
 def check_source(name: str) -> str:

@@ -20,6 +20,11 @@ CASES = {
         "    return odds[1] / odds[0]\narthritis_or = ratio(risks / (1 - risks))",
         'savefig("figures/x.png")',
     ),
+    # pandas 2 takes these by position.
+    "position": (
+        f"{RISKS}odds = (risks / (1 - risks)).rename(str)\narthritis_or = odds[1] / odds[0]",
+        "`arthritis_or = odds[1] / odds[0]` failed with `KeyError: 1`",
+    ),
     # It stands for any library that behaves otherwise in their version, and raises no error.
     "version": (
         f'{RISKS}if pd.__version__ == "theirs":\n    risks = risks / (1 - risks){RATIO}',
@@ -63,6 +68,6 @@ def test_a_saved_answer_earns_its_marks_only_on_the_instructors_word(teacher):
     teacher.cli("accept", "hw1", "loop")
     grades = teacher.grade()
     statuses = [grades[name]["status"] for name in CASES]
-    assert statuses == ["graded", "needs_marking", "needs_marking", "graded"]
+    assert statuses == ["graded", *["needs_marking"] * 3, "graded"]
     marks = teacher.table("marks.csv")
-    assert [marks[name]["arthritis_or"] for name in CASES] == ["0", "", "", "2"]
+    assert [marks[name]["arthritis_or"] for name in CASES] == ["0", "", "", "", "2"]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,3 +51,20 @@ def test_an_undamaged_notebook_keeps_its_cells_in_order_and_installs_nothing():
         expected = [grade_id(cell) for cell in cells if "pip" not in cell.source]
         assert ([cell.grade_id for cell in repaired[:-1]], repairs) == (expected, [])
         assert not any("pip" in cell.code for cell in repaired)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_beside"),
+    [
+        ("It is no risk ratio.", True),
+        ("# 37 in 100", True),
+        ('print(f"About {risk:.0%}")', True),
+        ("# Q12: about 37 in 100 adults with obesity had arthritis", False),
+        ('print(f"About {risk:.0%} of the adults with obesity had arthritis")', False),
+    ],
+)
+def test_a_written_answer_in_a_code_cell_of_its_own_reaches_the_marker(text, is_beside):
+    cells = handed_in(HANDOUT.cells)
+    below = [cell.grade_id for cell in cells].index("leaflet") + 1
+    cells.insert(below if is_beside else len(cells), Cell("code", text))
+    assert [c.text for c in repair(cells, HANDOUT)[0] if c.grade_id == "leaflet"] == [text]

@@ -7,7 +7,7 @@ particular to one LMS is in the file of its name.
 from oddslab.grading.intake.download import Download, read_collected, read_download
 from oddslab.grading.intake.files import Unreadable
 from oddslab.grading.intake.import_files import ImportFile, import_file
-from oddslab.grading.intake.lms import PLAIN, Roster, Submission
+from oddslab.grading.intake.lms import PLAIN, UNKNOWN_LATENESS, Roster, Submission
 from oddslab.grading.intake.matching import Matches, match_roster
 from oddslab.grading.intake.notebooks import Cell, Notebook, read_notebook
 from oddslab.grading.intake.plain import RECEIPT, TIME

@@ -17,6 +17,7 @@ MAX_STUDENT_BYTES = 600 * MB
 MAX_ZIP_DEPTH = 3
 
 _EXPORTS = (".pdf", ".html", ".htm", ".py", ".docx", ".zip", ".rar", ".7z", ".gz", ".tar")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", "text.html")
 
 
 @dataclass(frozen=True)
@@ -27,13 +28,14 @@ class _Candidate:
     filename: str
     copy: str  # its name among the student's originals
     digest: str
-    answered: int
+    answered: frozenset[str]
+    typed_id: str
     cells: int  # a hash of their text: copies that differ only in outputs are one attempt
 
     @property
     def rank(self) -> tuple[object, ...]:
         copy_numbers = [int(number) for number in re.findall(r"\d{1,9}", self.filename)]
-        return self.answered, self.work.serial, copy_numbers, self.filename
+        return len(self.answered), self.work.serial, copy_numbers, self.filename
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,7 @@ class _Reject:
     cause: str
     may_be_the_work: bool = True
     damaged: bool = False  # it is called a notebook, but it can't be opened
+    document: str = ""  # its name, if a written answer could be in it
 
 
 class _TooMuch(Exception):
@@ -69,8 +72,10 @@ def submission_from(
     newest = max((work for _, work in uploads), key=lambda work: (work.serial, work.lms != PLAIN))
     work = best.work if best and best.work.lms == newest.lms else newest
     if best:
-        work = replace(work, filename=best.filename, answered=best.answered > 0)
+        work = replace(work, filename=best.filename, answered=bool(best.answered))
         work = replace(work, path=f"{student}/{best.copy}", digest=best.digest)
+        doubt = " ".join(filter(None, [work.doubt, _doubt(best, found)]))
+        work = replace(work, doubt=doubt, documents=_documents(best, found))
     name = work.name or ("" if student == work.sender else work.sender)
     return replace(
         work, student=student, name=name, serial=newest.serial, problem=problem, notes=tuple(notes)
@@ -110,14 +115,15 @@ class _Search:
         except Unreadable as error:
             damaged = ".ipynb" in PurePosixPath(filename).name.lower()
             is_export = filename.lower().endswith(_EXPORTS)
-            yield _Reject(f"“{filename}” {error}.", damaged or is_export, damaged)
+            document = filename if file.size and filename.lower().endswith(_DOCUMENTS) else ""
+            yield _Reject(f"“{filename}” {error}.", damaged or is_export, damaged, document)
             return
         homework = recognise(notebook, self.handouts, self.homework)
         if homework == self.homework:
             answered = self.handouts[homework].answered(notebook)
             cells = hash(tuple(cell.source.strip() for cell in notebook.cells))
             copy, digest = kept or self._keep(data, filename)
-            yield _Candidate(work, filename, copy, digest, answered, cells)
+            yield _Candidate(work, filename, copy, digest, answered, notebook.typed_id, cells)
         else:
             other = f"{homework}," if homework else "a notebook, but"
             yield _Reject(f"“{filename}” is {other} not {self.homework}.")
@@ -161,9 +167,32 @@ def _choose(
     return best, "", notes
 
 
+def _doubt(best: _Candidate, found: list[_Candidate | _Reject]) -> str:
+    """Why a person should look at the notebooks that were not chosen, if they should."""
+    for rival in (each for each in found if isinstance(each, _Candidate) and each.answered):
+        if rival.typed_id and best.typed_id and rival.typed_id != best.typed_id:
+            return (
+                f"“{best.filename}” was graded, but “{rival.filename}” has another student id. If "
+                "they are two students' work, put each in a folder of its own."
+            )
+        if extra := sorted(rival.answered - best.answered):
+            return (
+                f"“{best.filename}” was graded, but only “{rival.filename}” answers "
+                f"{', '.join(extra)}."
+            )
+    return ""
+
+
+def _documents(best: _Candidate, found: list[_Candidate | _Reject]) -> tuple[str, ...]:
+    """The documents beside a notebook, other than its own exports."""
+    names = (each.document for each in found if isinstance(each, _Reject) and each.document)
+    stem = PurePosixPath(best.filename).stem
+    return tuple(name for name in names if not name.endswith((f"{stem}.pdf", f"{stem}.ipynb.pdf")))
+
+
 def _why(best: _Candidate, runner_up: _Candidate) -> str:
-    if best.answered != runner_up.answered:
-        return f"it answers the most questions ({best.answered} against {runner_up.answered})"
+    if (most := len(best.answered)) != len(runner_up.answered):
+        return f"it answers the most questions ({most} against {len(runner_up.answered)})"
     if best.work.serial != runner_up.work.serial:
         return "it answers as many questions and was uploaded last"
     return "it answers as many questions and its name comes last, by number and then by letter"

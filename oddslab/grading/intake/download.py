@@ -1,7 +1,7 @@
 """From a download, or from nbgrader's collected folders, to the submissions in it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -52,6 +52,7 @@ def read_download(
         attempts: defaultdict[tuple[str, datetime | None], list[Upload]] = defaultdict(list)
         for file, work in uploads:
             if work.filename.split("/")[0] not in others:
+                work = plain.with_sender(file, work, homework)
                 attempts[work.sender, work.time].append(Upload(file, work))
         if not attempts:
             raise IntakeError(
@@ -63,6 +64,7 @@ def read_download(
             submission_from(ids[sender], own, homework, handouts, originals)
             for (sender, _), own in attempts.items()
         )
+    _require_this_homework(submissions, source, homework, handouts)
     note = f"These files are no student's, and were passed over: {quoted(strays)}."
     return Download(submissions, (note,) if strays else ())
 
@@ -80,6 +82,20 @@ def read_collected(course: Course, homework: str, students: Iterable[str]) -> di
         uploads = plain.with_receipts(uploads, homework)
         found[student] = submission_from(student, uploads, homework, handouts, originals)
     return found
+
+
+def _require_this_homework(
+    submissions: Sequence[Submission], source: Path, homework: str, released: Iterable[str]
+) -> None:
+    """Refuse another homework's download, which would count against everyone as a later attempt."""
+    usable = sum(bool(submission.digest) for submission in submissions)
+    for other in released:
+        wrong = sum(f" is {other}, not {homework}." in each.problem for each in submissions)
+        if wrong > max(1, len(submissions) / 2, 9 * usable):
+            raise IntakeError(
+                f"{source.name} seems to be the download for {other}, and not {homework}: "
+                f"{wrong} of its {len(submissions)} submissions are. Nothing was graded."
+            )
 
 
 def _sort_out(

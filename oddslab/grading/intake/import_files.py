@@ -53,10 +53,20 @@ def import_file(
             if (had := roster.rows[row].cells[target.position]).upper() != "EX"  # excused
             and ((homework, row) not in absent or not words(had))
         }
+        there, replaced = _marks_there(roster, target, marks[target])
+        is_given = columns.get(homework) or lms.has_one_assignment
+        if 2 * replaced > there and not is_given and _spaced(target.title) != _spaced(homework):
+            raise IntakeError(
+                f"No file for {lms.name} was made, as “{target.heading}” in {roster.filename} has "
+                f"other marks in it, and may not be {homework}. Say which column is, with "
+                f'`oddslab grade {homework} --column "TITLE"`.'
+            )
         sentences.append(
             f"It fills in “{target.heading}” for {len(marks[target])} of {len(roster.rows)} "
             "students and leaves the rest alone."
         )
+        if replaced:
+            sentences.append(f"It changes {replaced} of the marks that are there.")
         if not points:
             sentences.append(f"The marks are not scaled, as {roster.filename} gives no points.")
         elif points != out_of:
@@ -77,6 +87,14 @@ def import_file(
     description = " ".join([*sentences, lms.import_advice]).strip()
     filename = f"{lms.name.lower()}-import.csv"
     return ImportFile(filename, write_csv(lines, for_excel=False), description)
+
+
+def _marks_there(roster: Roster, column: Assignment, new: Mapping[int, str]) -> tuple[int, int]:
+    """How many of these rows have a mark already, and how many of those would change."""
+    old = {row: roster.rows[row].cells[column.position].replace(",", ".") for row in new}
+    # An LMS may put a 0 for work that it has no mark for.
+    marks = {row: float(t) for row, t in old.items() if re.fullmatch(r"\d+\.?\d*", t) and float(t)}
+    return len(marks), sum(_number(mark) != new[row] for row, mark in marks.items())
 
 
 def _plain_file(roster: Roster, scores: Scores) -> ImportFile:
@@ -135,14 +153,15 @@ def _candidates(
 
 def _names(title: str, homework: str) -> bool:
     """Whether a title names the homework: "Homework 01: odds" is hw1, and "HW 1b" is not."""
-
-    def spaced(text: str) -> str:
-        text = re.sub(r"home\s?work", "hw", text.lower())
-        return " ".join(words(re.sub(r"0*(\d+)(?:\.(\d+))?", r" \1n\2", text)))
-
-    name = spaced(homework)
+    name = _spaced(homework)
     another_number = "" if re.search(r"\d", name) else r"(?! \d)"  # "Quiz 3" is not quiz
-    return bool(re.search(rf"\b{re.escape(name)}\b{another_number}", spaced(title)))
+    return bool(re.search(rf"\b{re.escape(name)}\b{another_number}", _spaced(title)))
+
+
+def _spaced(text: str) -> str:
+    """A title in a form to compare, with "Homework 01" the same as "hw1"."""
+    text = re.sub(r"home\s?work", "hw", text.lower())
+    return " ".join(words(re.sub(r"0*(\d+)(?:\.(\d+))?", r" \1n\2", text)))
 
 
 def _number(value: float) -> str:

@@ -10,6 +10,7 @@ from oddslab.grading.intake.files import File
 from oddslab.grading.intake.text import IntakeError, letters
 
 PLAIN = "plain"  # in place of an LMS's name, where there is none
+UNKNOWN_LATENESS = (timedelta(), timedelta(days=10_000))  # at least, and at most
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Submission:
     notes: tuple[str, ...] = ()  # for the instructor
     receipt: str = ""  # the secret by which nbgrader's exchange addresses feedback
     doubt: str = ""  # why a person should confirm that this is the work to mark
+    documents: tuple[str, ...] = ()  # handed in beside it, which may hold a written answer
 
 
 class Upload(NamedTuple):

@@ -7,7 +7,15 @@ from datetime import datetime, timedelta
 
 from dateutil import parser as dates
 
-from oddslab.grading.intake.lms import Assignment, FeedbackUpload, Lms, Roster, Row, Submission
+from oddslab.grading.intake.lms import (
+    UNKNOWN_LATENESS,
+    Assignment,
+    FeedbackUpload,
+    Lms,
+    Roster,
+    Row,
+    Submission,
+)
 from oddslab.grading.intake.text import IntakeError, letters, names_agree, quoted
 
 # Ada Okafor_77301_assignsubmission_file/hw1.ipynb. Some sites put a login first.
@@ -59,12 +67,14 @@ class Moodle(Lms):
         status = [phrase.strip() for phrase in cells.get("status", "").lower().split(" - ")]
         lateness = next((phrase for phrase in status if re.search(r"\blate\b", phrase)), "")
         is_unsent = status[0].startswith(("draft", "reopened"))
+        # Any work of theirs came after the worksheet was downloaded.
+        is_ahead = status[0].startswith("no submission")
         return replace(
             row,
             ids=tuple(value for value in row.ids if value != cells["identifier"]),
             sender=f"participant-{number[0]}",
             late=bool(lateness) if lateness or status[0].startswith("submitted") else None,
-            late_by=_late_by(lateness),
+            late_by=UNKNOWN_LATENESS if is_ahead else _late_by(lateness),
             submitted_at=_time(cells.get("lastmodifiedsubmission", "")),
             doubt="Moodle has this as a draft, which was never submitted." if is_unsent else "",
             group=cells.get("group", ""),

@@ -8,7 +8,9 @@ from typing import Any
 
 from oddslab.grading.intake.files import MB, Unreadable
 from oddslab.grading.intake.text import decode
+from oddslab.grading.repair import snippets
 from oddslab.tutor.handout import ANSWER_MIME
+from oddslab.tutor.samples import normalise_id
 
 MAX_CELLS = 2_000
 MAX_SOURCE_CHARACTERS = 5 * MB
@@ -32,6 +34,7 @@ class Cell:
     grade_id: str = ""
     pictures: dict[str, dict[str, str]] = field(default_factory=dict)  # as nbformat's attachments
     is_answer: bool = False  # by its own metadata, which only a handout's can be trusted for
+    worked: bool = False  # whether it was saved as having run, with no error
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,10 @@ class Notebook:
     # What each question's check last showed on their own computer.
     saved_reports: dict[str, dict[str, Any]] = field(default_factory=dict)
     homework: str = ""  # according to its metadata
+
+    @property
+    def typed_id(self) -> str:
+        return normalise_id(snippets.typed_id(cell.source for cell in self.cells))
 
 
 def read_notebook(data: bytes, filename: str = "") -> Notebook:
@@ -102,12 +109,15 @@ def _why_not_json(text: str, filename: str, error: Exception) -> str:
 
 def _cell(saved: dict[str, Any]) -> Cell:
     kind, marks = saved.get("cell_type"), _at(saved, "metadata", "nbgrader")
+    shown = {_text(_at(output, "output_type")) for output in _outputs(saved)}
+    was_run = shown or saved.get("execution_count") or _at(saved, "metadata", "executionInfo")
     return Cell(
         kind if kind in ("code", "raw") else "markdown",
         _text(saved.get("source")).replace("\r\n", "\n"),
         _text(_at(marks, "grade_id")),
         {} if kind == "code" else _pictures(saved.get("attachments")),
         _at(marks, "solution") is True,
+        bool(was_run) and "error" not in shown,
     )
 
 
@@ -124,11 +134,14 @@ def _pictures(attachments: object) -> dict[str, dict[str, str]]:
 def _reports(cells: list[object]) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each saved report, after its question's name. Its `student_id` is always text."""
     for cell in cells:
-        outputs = _at(cell, "outputs")
-        for output in outputs if isinstance(outputs, list) else ():
+        for output in _outputs(cell):
             report = _at(output, "data", ANSWER_MIME)
             if name := _text(_at(report, "name")):
                 yield name, report | {"student_id": _text(report.get("student_id"))[:200]}
+
+
+def _outputs(cell: object) -> list[object]:
+    return outputs if isinstance(outputs := _at(cell, "outputs"), list) else []
 
 
 def _at(value: Any, *keys: str) -> Any:

@@ -10,6 +10,7 @@ from pathlib import PurePosixPath
 
 from oddslab.grading.intake.files import File, Unreadable, is_clutter
 from oddslab.grading.intake.lms import PLAIN, Lms, Submission, Upload
+from oddslab.grading.intake.notebooks import read_notebook
 from oddslab.grading.intake.text import read_utc
 
 TIME, RECEIPT = "timestamp.txt", "submission_secret.txt"  # as `nbgrader collect` calls them
@@ -32,6 +33,14 @@ class Plain(Lms):
             stem = re.sub(r"(\.ipynb)*\.\w+$", "", owner, flags=re.IGNORECASE)
             return Submission(sender=stem, filename=owner)
         return None
+
+
+def with_sender(file: File, work: Submission, homework: str) -> Submission:
+    """A loose notebook that still has the handout's name goes by the id that is typed in it."""
+    if work.lms == PLAIN and not work.login and work.sender.casefold() == homework.casefold():
+        with suppress(Unreadable):
+            return replace(work, sender=read_notebook(file.read()).typed_id or work.sender)
+    return work
 
 
 def notebooks_and_zips(files: list[File]) -> list[Upload]:

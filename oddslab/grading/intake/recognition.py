@@ -27,8 +27,8 @@ class Handout:
     sources: frozenset[str]
     lines: frozenset[str]
 
-    def answered(self, notebook: Notebook) -> int:
-        """How many questions have something in them that the handout did not."""
+    def answered(self, notebook: Notebook) -> frozenset[str]:
+        """The questions that have something in them that the handout did not."""
         touched: set[str] = set()
         for cell in notebook.cells:
             if cell.pictures:
@@ -36,7 +36,7 @@ class Handout:
             if cell.source not in self.sources and (lines := _lines(cell)) - self.lines:
                 filled = "\n".join(line for line in lines if not line.endswith("= ..."))
                 touched |= {cell.grade_id, *_assigned(filled)}
-        return len(touched & self.questions)
+        return self.questions & touched
 
 
 def read_handouts(course: Course, homework: str) -> dict[str, Handout]:

@@ -26,7 +26,7 @@ _LAST_NAMES = ("lastname", "surname", "familyname", "last")
 WHO = frozenset({*_IDS, *_FULL_NAMES, *_FIRST_NAMES, *_LAST_NAMES})
 
 _NO_VALUE = {"n/a", "na", "#n/a", "null", "none", "nan"}
-_REMARK = re.compile(r"(\S+\s+){3}|.*:\s")
+_REMARK = re.compile(r"(\S+\s+){3}|.*:\s|(?i:section|group|class) \w+$")
 
 
 def read_roster(path: Path) -> Roster:
@@ -83,6 +83,8 @@ def _row(cells: tuple[str, ...], headings: list[str], where: str) -> Row | None:
     is_total = re.fullmatch(r"(?i)(grand |sub)?totals?\b.*|#\s.*", first)
     if is_remark or is_total or all(letters(cell) == heading for heading, cell in who):
         return None
+    if len(who) > 1 and all(letters(cell) in WHO for _, cell in who):
+        raise IntakeError(f"{where} starts a second table, with other headings. Make them one.")
     parts = values(_FIRST_NAMES)[:1] + values(_LAST_NAMES)[:1]
     name = " ".join(parts if len(parts) == 2 else (values(_FULL_NAMES)[:1] + parts)[:2])
     # Brightspace starts each id with #, and pandas ends a whole number with .0.

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from oddslab.grading.files import digest
+from oddslab.grading.intake import quoted
 from oddslab.grading.judging.run_log import Report, RunLog, described
 from oddslab.grading.repair.cells import RepairedCell
 from oddslab.grading.runner import ACCIDENTS
@@ -95,8 +96,12 @@ class AnswerJudge:
         """The questions on a sample; what to tell the student of any that is missing; and notes."""
         if error := run.error(SETUP):
             return {}, _NO_DATA, [f"The cell that draws the data failed: {described(error)}."]
+        renamed = self.used.table_names(self.current)
         try:
-            found = self.key.questions(**self.used.data_for(typed_id))
+            data = {renamed.get(n, n): table for n, table in self.used.data_for(typed_id).items()}
+            if lacking := [table for table in self.key.samples if table not in data]:
+                return {}, _NOT_ASKED, [f"Their handout drew no table called {quoted(lacking)}."]
+            found = self.key.questions(**{table: data[table] for table in self.key.samples})
         except (BrokenKeyError, ValueError) as fault:
             return {}, _KEY_FAILED, [f"The key failed on this student's sample: {fault}"]
         return {name: found[name] for name in self.current.items if name in found}, _KEY_FAILED, []
@@ -138,6 +143,8 @@ class AnswerJudge:
         forms = [edition.setup["forms"].get(name) for edition in (self.used, self.current)]
         if not was_asked or (verdict.outcome in _UNREADABLE and forms[0] != forms[1]):
             return _for_a_person(_NOT_ASKED)
+        if marked.given and verdict.credit < 1 and self.used.asked_otherwise(name, self.current):
+            return replace(_for_a_person(_NOT_ASKED), text=marked.given)
         answer = Answer(
             marked.given,
             verdict.credit,
@@ -216,9 +223,9 @@ def _doubt(answer: Answer, saved: Marked | None, name: str, run: RunLog) -> Doub
     """Whether an answer may have lost its marks only because this is not the student's computer."""
     if answer.credit is None or answer.credit == 1:
         return None
-    skipped = run.skipped_before(name)
+    suspect = run.suspect_line(name)
     if saved is None:
-        return Doubt(skipped) if skipped and run.is_attempted(name) else None
-    if saved.verdict.credit > answer.credit or (skipped and saved.given != answer.text):
-        return Doubt(skipped or run.likeliest_line(name), saved.given, saved.verdict.credit)
+        return Doubt(suspect) if suspect and run.is_attempted(name) else None
+    if saved.verdict.credit > answer.credit or (suspect and saved.given != answer.text):
+        return Doubt(suspect or run.likeliest_line(name), saved.given, saved.verdict.credit)
     return None

@@ -85,11 +85,8 @@ class Grader:
 
     def judge(self, repaired: Repaired, outputs: Outputs) -> Grading:
         used = self.editions[repaired.edition]
-        whole_file, follow_through = (
-            self._whole_file(used.files),
-            self.course.marking.follow_through,
-        )
-        judge = AnswerJudge(self.key, self.current, used, follow_through, whole_file)
+        whole_file, marking = self._whole_file(used.files), self.course.marking
+        judge = AnswerJudge(self.key, self.current, used, marking.follow_through, whole_file)
         grading = judge.judge(RunLog(repaired.cells, outputs), repaired.saved_reports)
         given = {line for cell in used.cells for line in cell.source.splitlines()}
         own = [c for c in repaired.cells if not c.is_given and c.grade_id != STUDENT_ID]

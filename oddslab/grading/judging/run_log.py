@@ -11,8 +11,22 @@ from oddslab.tutor.handout import ANSWER_MIME, CHECK_PREFIX, SETUP, question_of
 
 Report = dict[str, Any]
 
+_LONGEST_LINE = 500
 # As Python prints a warning: its place, category and message, and then the line itself.
 _WARNING = re.compile(r":\d+: (\w+): (?:.*\n){1,30}?  (\S.*)\n(?! )")
+# As Python prints a traceback: the last heading, a frame of the notebook's own, and its line.
+_FAILED_LINE = re.compile(r"(?s:.*)^Traceback .*\n  File .*\n    (\S.*)", re.MULTILINE)
+# How the newest libraries refuse what the versions in Colab and the browser allow.
+_ONCE_ALLOWED = re.compile(
+    r"^KeyError: -?\d+$|Invalid value .* for dtype|is read-only|(float|int)\(\) arg.* not 'Series'"
+    r"|only 0-dimensional arrays|no attribute '(applymap|math|trapz|in1d|ravel|view|bool|get_cmap)'"
+    r"|unexpected keyword argument '(axis|method|downcast|errors)'"
+)
+# Code that asks what the computer has, and so needs no error to take another path here.
+_LOOKS_AROUND = re.compile(
+    r"^[^#]*(\b(exists|is_?file|is_?dir|r?glob|listdir|iterdir|getenv|find_spec)\(|\bos\.environ)"
+    r"|^\s*except\W+(Import|ModuleNotFound|FileNotFound|OS|IO)Error"
+)
 
 
 class RunLog:
@@ -59,16 +73,26 @@ class RunLog:
         """Whether the student's own code has this answer's name in it."""
         return any(snippets.mentions(c.code, name) for c in self._cells if not c.is_given)
 
-    def skipped_before(self, name: str) -> str:
-        """The last statement on the way to an answer that did nothing here, and why, if any."""
+    def suspect_line(self, name: str) -> str:
+        """The last line on the way to an answer that may have done otherwise for the student."""
         outputs = self._leading_to(name)
-        errors = _of_type(outputs, "error")
-        # A NameError is only the echo of an earlier skip.
-        errors.sort(key=lambda error: " failed with NameError" not in error["evalue"])
-        skipped = [described(error) for error in errors if error["ename"] == SKIPPED]
+        cells = self._cells[: len(outputs)]
+        errors = [
+            error
+            for cell, shown in zip(cells, outputs, strict=True)
+            for error in _of_type([shown], "error")
+            if cell.worked or error["ename"] == SKIPPED or _ONCE_ALLOWED.search(_summary(error))
+        ]
+        # A NameError may be only the echo of an earlier failure.
+        causes = [error for error in errors if "NameError" not in _summary(error)] or errors[:1]
         # What pandas 2 assigns, pandas 3 passes over with this warning.
         chained = [line for line in _warnings(outputs) if line.endswith("ChainedAssignmentError")]
-        return (skipped or chained or [""])[-1]
+        looks = [
+            f"{_as_code(line)} depends on what the computer has"
+            for line in _own_lines(cells)
+            if _LOOKS_AROUND.match(line[:_LONGEST_LINE])
+        ]
+        return described(causes[-1]) if causes else (chained or looks or [""])[-1]
 
     def likeliest_line(self, name: str) -> str:
         """Where to look first, for an answer that came out otherwise than it was saved."""
@@ -77,8 +101,7 @@ class RunLog:
             return described(error)
         if warnings := _warnings(outputs):
             return warnings[-1]
-        own = [line for c in self._cells if not c.is_given for line in c.code.splitlines()]
-        lines = [line for line in own if snippets.assigns(line, name)]
+        lines = [line for line in _own_lines(self._cells) if snippets.assigns(line, name)]
         return f"It comes from {_as_code(lines[-1])}" if lines else "No line gives it a value"
 
     def _leading_to(self, name: str) -> Sequence[Sequence[Output]]:
@@ -97,7 +120,17 @@ def described(error: Output) -> str:
     line, _, cause = error["evalue"].partition("` failed with ")
     if error["ename"] == SKIPPED and cause:
         return f"{_as_code(line.lstrip('`'))} failed with {_as_code(cause)}"
-    return _as_code(f"{error['ename']}: {error['evalue']}")
+    if found := _FAILED_LINE.match("\n".join(error.get("traceback", ()))):
+        return f"{_as_code(found[1])} failed with {_as_code(_summary(error))}"
+    return _as_code(_summary(error))
+
+
+def _summary(error: Output) -> str:
+    return f"{error['ename']}: {error['evalue']}"
+
+
+def _own_lines(cells: Iterable[RepairedCell]) -> list[str]:
+    return [line for cell in cells if not cell.is_given for line in cell.code.splitlines()]
 
 
 def _warnings(outputs: Iterable[Sequence[Output]]) -> list[str]:

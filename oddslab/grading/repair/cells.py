@@ -33,6 +33,7 @@ class RepairedCell:
     Attributes:
         text: As it was written, by the instructor if `is_given` and otherwise by the student.
         code: What grading runs for it.
+        worked: Whether it had run with no error on the student's computer.
     """
 
     kind: str
@@ -41,6 +42,7 @@ class RepairedCell:
     grade_id: str = ""
     is_given: bool = False
     pictures: Pictures = field(default_factory=dict)
+    worked: bool = False
 
 
 @dataclass(eq=False)
@@ -52,6 +54,7 @@ class _Piece:
     role: str = ""  # The handout cell that it stands for: its grade id, or else its text.
     tag: str = ""  # The answer cell whose metadata it carries. Copies and halves share one.
     pictures: Pictures = field(default_factory=dict)
+    worked: bool = False
 
 
 def repair(
@@ -64,7 +67,10 @@ def repair(
     """
     notebook = _Repair(handout)
     for cell in cells:
+        first = len(notebook.pieces)
         notebook.take(cell)
+        for piece in notebook.pieces[first:]:
+            piece.worked = cell.worked
     notebook.finish()
     return notebook.cells(saved_id), list(dict.fromkeys(notebook.repairs))
 
@@ -189,8 +195,12 @@ class _Repair:
         written = [piece for piece in parts if _without(piece.text, self.lines) or piece.pictures]
         texts = [piece.text.replace(TEXT_STUB, "").strip() for piece in written]
         if not written:  # It may be anywhere, and only a person can tell.
-            below = self.pieces[self.pieces.index(anchor) :]
-            texts = [self._prose(p, name, p in below) for p in free if p.tag not in self.writing]
+            below, beside = self.pieces[self.pieces.index(anchor) :], list(self._own_after(anchor))
+            texts = [
+                _without(p.text, self.lines) if p in beside else self._prose(p, name, p in below)
+                for p in free
+                if p.tag not in self.writing
+            ]
         text = "\n\n".join(dict.fromkeys(filter(None, texts)))
         if text and (written != tagged or len(tagged) != 1 or tagged[0].kind == "code"):
             self.repairs.append(f"gathered the written answer {name} from other cells")
@@ -257,9 +267,8 @@ class _Repair:
             unused.discard(label)
             code = self._code(piece, typed_id) if piece.kind == "code" else ""
             is_given = piece.role in self.given and not is_answer(self.given[piece.role])
-            cells.append(
-                RepairedCell(piece.kind, piece.text, code, label, is_given, piece.pictures)
-            )
+            cell = (piece.kind, piece.text, code, label, is_given, piece.pictures, piece.worked)
+            cells.append(RepairedCell(*cell))
         # An answer may have been given below its check.
         names = [item.name for item in self.handout.items.values() if not item.by_hand]
         return [

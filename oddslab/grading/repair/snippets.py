@@ -11,7 +11,7 @@ from oddslab.tutor.handout import CHECK_LINE, SETUP_CALL, stub_pattern
 _ID = r"""(?:(["'])(?P<text>[^\\\n"']*?\w[^\\\n]*?)\1|(?P<number>\d+)(?![\w.]))"""
 _TYPED_ID = re.compile(rf"[ \t]*student_id *(?:: *\w+ *)?= *{_ID}")
 _ID_IN_CALL = re.compile(rf"[^,]*,\s*(?:student_id *= *)?{_ID}")
-_WORDS = re.compile(r"(?:\b[^\W\d_]{1,30}[,.;:]? ){7}")
+_WORDS = re.compile(r"(?<![^\s#\"'])(?:(?:[^\W_][^\s_=()\[\]]{0,30}|\{[^{}\n]{1,40}\}\S?) ){7}")
 # What a code formatter or a comment changes.
 _LAYOUT = re.compile(r"""(?<!\S)#.*|[\s"',()]""")
 _LONGEST_LINE = 500

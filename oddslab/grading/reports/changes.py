@@ -36,7 +36,8 @@ def find_changes(
     """Each student whose marks differ from `before`. A first mark on an answer is no change."""
     changes = []
     for result in results:
-        old, new = before.get(result.student.id), _reported(result)
+        ids = (result.student.id, *result.student.replaces)
+        old, new = next((before[id_] for id_ in ids if id_ in before), None), _reported(result)
         if old and (reasons := list(_reasons(old, new, result))):
             way = "Rose" if new.total > old.total else "Fell" if new.total < old.total else "Went"
             totals = f"{way} from {format_marks(old.total)} to {format_marks(new.total)}"

@@ -107,12 +107,29 @@ class Tally:
     def doubts(self, student: Student) -> list[str]:
         """The reasons to hold a whole result, other than its id."""
         doubts = [*student.doubts, *self.graded[student.id].doubts]
+        if student.work and student.work.documents and (blank := self._blank_writing(student)):
+            doubts.append(
+                f"{', '.join(blank)} is blank, but may be answered in "
+                f"{quoted(student.work.documents)}, in originals/{self.homework}/{student.id}/."
+            )
         if copy := self._copies.get(student.id):
             doubts.append(
                 f"The numbers for {', '.join(copy.questions)} are not right for their own sample, "
                 f"but are for that of the student “{copy.source}”."
             )
         return doubts
+
+    def _blank_writing(self, student: Student) -> list[str]:
+        """The written answers that would get 0 with no marker's word."""
+        answers, marks = (
+            self.graded[student.id].answers,
+            self.entries.get(student.id, Entry()).marks,
+        )
+        return [
+            name
+            for name, item in self.items.items()
+            if item.by_hand and answers[name].credit == 0 and marks.get(name, Mark()).manual is None
+        ]
 
     def _result(self, student: Student) -> StudentResult:
         max_score = sum(item.points for item in self.items.values())
@@ -131,6 +148,14 @@ class Tally:
             f"The comment on {q.item.name} is on an earlier answer, so the feedback leaves it out."
             for q in questions
             if q.marks is not None and q.comment != entry.comments.get(q.item.name, "")
+        ]
+        notes += [
+            f"As “{other}”, they were given {format_marks(mark.manual)} for {q.item.name} by hand."
+            for other in student.replaces
+            for q in questions
+            if (mark := self.entries.get(other, Entry()).marks.get(q.item.grade_id))
+            and mark.manual is not None
+            and not q.is_marked_by_hand
         ]
 
         earned = sum(question.marks or 0 for question in questions)
@@ -299,8 +324,11 @@ def _unsettled(questions: Sequence[QuestionResult], grading: Grading) -> Iterato
         if question.dispute:
             reasons[f"{question.dispute} Mark it again"].append(name)
         elif question.marks is None and name in grading.outdated:
-            earlier = format_marks(grading.outdated[name][1])
-            reasons[f"Changed since it was given {earlier}, so mark it again"].append(name)
+            answer, earlier = grading.outdated[name]
+            what = "Changed" if answer else "Its automatic mark has risen"
+            reasons[f"{what} since it was given {format_marks(earlier)}, so mark it again"].append(
+                name
+            )
         elif question.marks is None and question.answer.outcome and not question.answer.doubt:
             reasons["Not marked automatically"].append(name)
     for reason, names in reasons.items():

@@ -7,7 +7,16 @@ from pathlib import Path
 
 from oddslab.display.table import spreadsheet_text
 from oddslab.grading.course import Course, CourseError
-from oddslab.grading.intake import IntakeError, Roster, import_file, read_roster, words, write_csv
+from oddslab.grading.intake import (
+    PLAIN,
+    IntakeError,
+    Roster,
+    import_file,
+    read_roster,
+    words,
+    write_csv,
+)
+from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.reports.folder import replace_folder
 from oddslab.grading.reports.results import Status, StudentResult, format_marks
 from oddslab.grading.reports.tally import Tally
@@ -122,7 +131,9 @@ def total_up(
     people = join_homeworks(results, roster)
     # Work that matches nobody may be a missing student's, so they get no zero for that homework.
     strangers = [person for person in people if roster and person.roster_row is None]
-    strays = {name for p in strangers for name, result in p.results.items() if result.student.work}
+    strays = {
+        name for p in strangers for name, r in p.results.items() if _may_be_enrolled(r, roster)
+    }
     out_of = {homework: own[0].max_score for homework, own in results.items()}
     marks = {
         p: {name: p.mark(name, zero_missing and name not in strays) for name in results}
@@ -156,6 +167,14 @@ def total_up(
     return files, [*lines, *_listing(unsettled[1:])]
 
 
+def _may_be_enrolled(result: StudentResult, roster: Roster | None) -> bool:
+    """Whether work that matches nobody could be someone's on the roster."""
+    student, lms = result.student, SYSTEMS[roster.lms if roster else PLAIN]
+    # Such as Canvas's test student, or one who has left the course.
+    is_another = student.lms == lms.name and lms.has_own_numbers and not lms.has_one_assignment
+    return bool(student.work) and not (is_another and student.id.isdigit())
+
+
 def _by_row(marks: Mapping[Person, Mapping[str, float | None]], homework: str) -> dict[int, float]:
     """A homework's known marks, by the position of each person in the roster."""
     found = ((person.roster_row, own[homework]) for person, own in marks.items())
@@ -181,4 +200,7 @@ def _reasons(
         elif mark is None and not person.is_absent(homework):
             yield homework, person.results[homework].remarks[0]
         elif mark is None:
-            yield homework, "Handed in nothing. Once all work is matched, --zero-missing gives 0."
+            yield (
+                homework,
+                "Handed in nothing. --zero-missing gives 0, unless some work matches nobody.",
+            )

@@ -12,8 +12,13 @@ from nbformat import NotebookNode, from_dict
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.files import digest, read_json, remove, write_json, write_whole
 from oddslab.tutor import handout
+from oddslab.tutor.answers import describe_answer
 from oddslab.tutor.handout import SETUP, grade_id, is_answer, is_graded
+from oddslab.tutor.keys import Questions
+from oddslab.tutor.questions import Question
 from oddslab.tutor.samples import Sample, draw_samples
+
+_RIGHT_ANSWERS = "right-answers.json"
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,11 @@ class Item:
     @property
     def options(self) -> dict[str, str]:
         return handout.read_options(self.prompt)
+
+    @property
+    def words(self) -> list[str]:
+        """What it asks, without any options."""
+        return handout.OPTION.sub("", self.prompt).split()
 
 
 @dataclass(frozen=True)
@@ -97,6 +107,31 @@ class Edition:
         """The files that went out with the handout, by their paths beside it."""
         paths = sorted(path for path in self.files.rglob("*") if path.is_file())
         return {path.relative_to(self.files).as_posix(): path.read_bytes() for path in paths}
+
+    @cached_property
+    def right_answers(self) -> dict[str, str]:
+        """Each automatic question's on the blank id's sample, when this was last released."""
+        return read_json(self.files.with_name(_RIGHT_ANSWERS), dict[str, str], {})
+
+    def keep_right_answers(self, questions: Questions) -> None:
+        automatic = {n: q for n, q in questions.items() if isinstance(q, Question)}
+        right = {name: describe_answer(q.right_answer()) for name, q in automatic.items()}
+        write_json(self.files.with_name(_RIGHT_ANSWERS), right)
+
+    def asked_otherwise(self, name: str, current: "Edition") -> bool:
+        """Whether a question had other words here, which had another right answer."""
+        then, now = self.right_answers.get(name), current.right_answers.get(name)
+        if not (then and now):
+            return False
+        return then != now and self.items[name].words != current.items[name].words
+
+    def table_names(self, current: "Edition") -> dict[str, str]:
+        """What the current edition calls each table that has been renamed since this one."""
+        then, now = self.setup["samples"], current.setup["samples"]
+        pairs = zip(
+            (n for n in then if n not in now), (n for n in now if n not in then), strict=False
+        )
+        return {old: new for old, new in pairs if then[old]["dataset"] == now[new]["dataset"]}
 
     def data_for(self, student_id: str) -> dict[str, pd.DataFrame]:
         samples = {name: Sample(**fields) for name, fields in self.setup["samples"].items()}

@@ -4,8 +4,6 @@ Its automatic marks, times and penalties are copies, kept there for Formgrader.
 """
 
 import json
-import os
-import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
@@ -14,8 +12,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from nbgrader import api
+from nbgrader.dbutil import ALEMBIC_DIR
 from nbgrader.utils import is_locked
-from sqlalchemy import bindparam, delete, insert, select, update
+from sqlalchemy import NullPool, bindparam, create_engine, delete, insert, inspect, select, update
 from sqlalchemy.exc import DatabaseError
 
 from oddslab.grading.course import Course, CourseError
@@ -46,11 +45,8 @@ class _Ids(NamedTuple):
 @contextmanager
 def open_book(course: Course, homework: str) -> Iterator["Book"]:
     directory = course.directory()
-    # To make a gradebook nbgrader runs `alembic`, which only an activated environment finds.
-    scripts = sysconfig.get_path("scripts")
-    if scripts not in os.get_exec_path():
-        os.environ["PATH"] = os.pathsep.join([scripts, *os.get_exec_path()])
     try:
+        _stamp_if_new(directory.db_url)
         with api.Gradebook(directory.db_url, directory.course_id) as gradebook:
             yield Book(course, homework, gradebook)
     except DatabaseError as error:
@@ -58,6 +54,16 @@ def open_book(course: Course, homework: str) -> Iterator["Book"]:
             f"The course's gradebook can't be used ({error.orig}). Check that you can write to "
             "gradebook.db and that no other program has it open. If it is damaged, restore it."
         ) from error
+
+
+def _stamp_if_new(url: str) -> None:
+    """Give a new gradebook its schema's version, for which nbgrader would start another program."""
+    with create_engine(url, poolclass=NullPool).begin() as connection:
+        if not inspect(connection).get_table_names():
+            from alembic import migration, script
+
+            scripts = script.ScriptDirectory(ALEMBIC_DIR)
+            migration.MigrationContext.configure(connection).stamp(scripts, "head")
 
 
 class Book:

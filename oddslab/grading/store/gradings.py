@@ -80,7 +80,8 @@ class Grading(Struct, frozen=True, omit_defaults=True):
             they gave and are not, by which copying shows.
         doubts: Reasons to hold the result until the instructor accepts it.
         outdated: For each mark entered by hand on work that has changed since, the digest of
-            the answer that was marked, and the mark.
+            the answer that was marked, and the mark. The digest is empty where it is the
+            automatic mark that has changed, to more than the person gave.
         old_comments: The same for each comment.
         failure: The digest of a file that could not be graded since, and why.
     """
@@ -105,11 +106,22 @@ def is_outdated(grading: Grading, name: str, mark: Mark) -> bool:
     return name in grading.outdated and mark.queued and mark.manual == grading.outdated[name][1]
 
 
-def outdated_marks(before: Grading, now: Grading, marks: Mapping[str, Mark]) -> ByAnswer[float]:
-    """`Grading.outdated` for `now`, given the marks in the gradebook, by question."""
+def outdated_marks(
+    before: Grading, now: Grading, marks: Mapping[str, Mark], points: Mapping[str, float]
+) -> ByAnswer[float]:
+    """`Grading.outdated` for `now`, given each question's mark in the gradebook, and its points."""
     entered = {name: mark.manual for name, mark in marks.items() if mark.manual is not None}
     known = {n: before.outdated[n] for n in entered if is_outdated(before, n, marks[n])}
-    return _on_earlier_answers(before, now, entered, known)
+    # A mark that made up for a fault in the key must not cap the answer once that is corrected.
+    overtaken = {
+        name: ("", mark)
+        for name, mark in entered.items()
+        if before.basis
+        and name in before.answers
+        and (before.answers[name].marks(points[name]) or 0) <= mark
+        and (now.answers[name].marks(points[name]) or 0) > mark
+    }
+    return overtaken | _on_earlier_answers(before, now, entered, known)
 
 
 def is_old_comment(grading: Grading, name: str, comment: str) -> bool:

@@ -7,7 +7,14 @@ from datetime import UTC, datetime, timedelta
 
 from oddslab.grading import intake
 from oddslab.grading.course import Course
-from oddslab.grading.intake import PLAIN, Roster, Submission, known_ids, quoted
+from oddslab.grading.intake import (
+    PLAIN,
+    UNKNOWN_LATENESS,
+    Roster,
+    Submission,
+    known_ids,
+    words,
+)
 from oddslab.grading.store.submissions import (
     Arrival,
     Record,
@@ -33,6 +40,7 @@ class Student:
         late, late_by: What the LMS says, if anything. It may give only the least and the most.
         extension: The instructor's, once `late` and `late_by` allow for it.
         feedback_name: The feedback's path in the LMS's bulk upload, without a suffix.
+        replaces: Their other ids, whose work this takes the place of.
         doubts: Reasons for a person to confirm that this is the work to mark.
     """
 
@@ -48,6 +56,7 @@ class Student:
     lms: str = PLAIN
     feedback_name: str = ""
     roster_row: int | None = None
+    replaces: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -81,14 +90,14 @@ def list_class(arrivals: Mapping[str, Sequence[Arrival]], roster: Roster | None)
     for row, same in by_row.items():
         if row is not None:
             latest = _latest_of(same, arrivals, roster)
-            students += [_enrolled(student, roster, row) for student in latest]
+            students += [_enrolled(s, roster, row, arrivals[s.id]) for s in latest]
     return [*students, *_missing(students, roster)]
 
 
 def named(name: str, students: Iterable[Student]) -> list[Student]:
     """Whom an instructor may mean: by the id in grades.csv, or else by any other id or name."""
-    wanted = normalise_id(name)
-    found = [s for s in students if wanted in s.all_ids or wanted == normalise_id(s.name)]
+    wanted, parts = normalise_id(name), sorted(words(name)) or None
+    found = [s for s in students if wanted in s.all_ids or parts == sorted(words(s.name))]
     return [student for student in found if student.id == name] or found
 
 
@@ -105,11 +114,8 @@ def _from_the_lms(arrivals: Sequence[Arrival]) -> Submission:
 def _student(student: str, arrivals: Sequence[Arrival]) -> Student:
     work, known = current_work(arrivals).submission, _from_the_lms(arrivals)
     others = [a.submission for a in arrivals if a.submission.digest != work.digest]
-    doubts = [work.doubt] + [
-        f"A later attempt could not be graded, so {_described(work)} was. {other.problem}"
-        for other in others
-        if other.problem and is_later(other, work)
-    ]
+    failed = [other for other in others if other.problem and is_later(other, work)]
+    doubts = [work.doubt, *(_later_attempt_failed(work, other) for other in failed)]
     notes = work.notes
     if rivals := [o for o in others if o.answered and (is_later(work, o) or is_later(o, work))]:
         notes += (
@@ -139,25 +145,53 @@ def _latest_of(
     same: list[Student], arrivals: Mapping[str, Sequence[Arrival]], roster: Roster
 ) -> list[Student]:
     """One person's work under several ids, as when it is sent again by another route."""
-    standing = not_superseded([current_work(arrivals[student.id]) for student in same])
-    ranks = {a.submission.student: (bool(a.submission.digest), a.batch) for a in standing}
+    current = {student.id: current_work(arrivals[student.id]) for student in same}
+    standing = not_superseded(list(current.values()))
+    ranks = {
+        a.submission.student: (a.submission.answered, bool(a.submission.digest), a.batch)
+        for a in standing
+    }
     latest = [student for student in same if ranks.get(student.id) == max(ranks.values())]
-    notes = []
-    if others := [student.id for student in same if student not in latest]:
-        notes.append(f"Takes the place of the same student's work as {quoted(others)}.")
     if len(latest) > 1:
-        notes.append(
+        note = (
             f"{len(latest)} submissions match this student in {roster.filename}, so the file for "
             "the LMS has neither mark. Remove one and grade with --replace."
         )
-    return [_noting(student, *notes) for student in latest]
+        return [_noting(student, note) for student in latest]
+    for other in same:
+        if other.id != latest[0].id:
+            latest = [_in_place_of(latest[0], other, current[latest[0].id], current[other.id])]
+    return latest
+
+
+def _in_place_of(student: Student, other: Student, ours: Arrival, theirs: Arrival) -> Student:
+    """A student whose work counts, with what is known of them from their `other` id."""
+    work, rival = ours.submission, theirs.submission
+    doubt = ""
+    if rival.problem and (is_later(rival, work) or theirs.batch > ours.batch):
+        doubt = _later_attempt_failed(work, rival)
+    # An LMS's download may be days old, and work that the instructor added by hand is not.
+    elif rival.lms == PLAIN != work.lms and rival.answered and not is_later(work, rival):
+        doubt = f"{_described(work)} was graded, but may be older than their work as “{other.id}”."
+    if student.lms == PLAIN:
+        known = {name: getattr(other, name) for name in ("lms", "feedback_name")}
+        student = replace(student, late=student.late or other.late or None, **known)
+    doubts = (*student.doubts, doubt) if doubt and work.digest != rival.digest else student.doubts
+    student = replace(student, replaces=(*student.replaces, other.id), doubts=doubts)
+    return _noting(student, f"Takes the place of the same student's work as “{other.id}”.")
+
+
+def _later_attempt_failed(work: Submission, later: Submission) -> str:
+    return f"A later attempt could not be graded, so {_described(work)} was. {later.problem}"
 
 
 def _noting(student: Student, *notes: str) -> Student:
     return replace(student, notes=(*student.notes, *notes))
 
 
-def _enrolled(student: Student, roster: Roster, position: int) -> Student:
+def _enrolled(
+    student: Student, roster: Roster, position: int, arrivals: Sequence[Arrival]
+) -> Student:
     row = roster.rows[position]
     student = replace(
         student,
@@ -166,8 +200,17 @@ def _enrolled(student: Student, roster: Roster, position: int) -> Student:
         login_known=student.login_known or bool(set(row.ids) - {row.sender}),
         roster_row=position,
     )
-    if student.work is None:
+    if (work := student.work) is None:
         return student
+    # Moodle's files have no dates, so only these show that its worksheet is about other work.
+    then = current_work(arrivals).listed if work.lms == roster.lms else None
+    before = {arrival.listed for arrival in arrivals if arrival.submission.digest != work.digest}
+    if row.late_by == UNKNOWN_LATENESS or (then and then == row.submitted_at and then in before):
+        student = _noting(student, f"This work is not in {roster.filename}. Download that again.")
+        return student if work.time else replace(student, late=True, late_by=UNKNOWN_LATENESS)
+    if then and row.submitted_at and row.submitted_at > then and then not in before:
+        doubt = f"{roster.filename} shows newer work than this. Download the submissions again."
+        student = replace(student, doubts=(*student.doubts, doubt))
     return replace(
         student,
         late=student.late if row.late is None else row.late,
@@ -185,4 +228,4 @@ def _missing(present: list[Student], roster: Roster) -> Iterator[Student]:
             name = intake.safe_name(next(filter(None, known_as), ""))
             name = intake.with_hash(name, str(position)) if name.casefold() in taken else name
             taken.add(name.casefold())
-            yield _enrolled(Student(name), roster, position)
+            yield _enrolled(Student(name), roster, position, ())

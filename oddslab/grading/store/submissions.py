@@ -23,11 +23,15 @@ COLLECTED = "submitted"  # The source of work that was found in nbgrader's own f
 
 
 class Arrival(Struct, frozen=True, tag="submission"):
-    """A submission, and where it came from. Those that were taken in together share a batch."""
+    """A submission, and where it came from. Those that were taken in together share a batch.
+
+    `listed` is when their work was last changed, according to the roster of that day.
+    """
 
     submission: Submission
     source: str
     batch: int = 0
+    listed: datetime | None = None
 
 
 class RosterGiven(Struct, frozen=True, tag="roster"):
@@ -141,15 +145,17 @@ class Record:
 
     def add(self, submissions: Iterable[Submission], source: str) -> None:
         """Add those of one source's submissions that are news."""
-        batch = self._length
+        batch, roster = self._length, self.roster()
+        listed = {row.sender: row.submitted_at for row in (roster.rows if roster else ())}
         for submission in submissions:
-            arrival = Arrival(replace(submission, time=with_zone(submission.time)), source, batch)
+            work = replace(submission, time=with_zone(submission.time))
+            arrival = Arrival(work, source, batch, listed.get(work.sender))
             earlier = self.arrivals.get(submission.student, ())
             if not is_news(arrival, earlier):
                 continue
             # To hear more about the same work doesn't make it any newer.
-            if earlier and is_copy(arrival.submission, (last := current_work(earlier)).submission):
-                arrival = Arrival(arrival.submission, source, last.batch)
+            if earlier and is_copy(work, (last := current_work(earlier)).submission):
+                arrival = Arrival(work, source, last.batch, last.listed)
             self._append(arrival)
 
     def start_afresh(self) -> None:

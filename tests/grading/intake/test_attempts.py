@@ -183,3 +183,25 @@ def test_an_oversized_file_is_refused_unread(course, monkeypatch):
     big = b" " * 3 * files.MB + course.work()
     assert "is 3 MB, and the limit is 1 MB" in course.hand_in({"hw1.ipynb": big}).problem
     assert course.answer(course.hand_in({"film.mp4": big, "a.ipynb": course.work()})) == "1.5"
+
+
+def test_an_attempt_that_is_passed_over_holds_the_result_if_it_has_another_answer_or_id(course):
+    def attempt(student, answered, blank=None):
+        notebook = course.notebook(answered=answered)
+        notebook.cells[1].source = f'student_id = "{student}"'
+        notebook.cells = [cell for cell in notebook.cells if cell.id != blank]
+        return saved(notebook)
+
+    def doubt(rival):
+        return course.hand_in({"a.ipynb": attempt("ada", 3), "b.ipynb": rival}).doubt
+
+    assert doubt(attempt(" Ada", 2)) == ""
+    assert "“b.ipynb” has another student id" in doubt(attempt("cy", 2))
+    assert "only “a.ipynb” answers odds_men" in doubt(attempt("ada", 4, blank="odds_men"))
+
+
+def test_documents_beside_the_notebook_are_listed_but_not_its_own_export(course):
+    beside = {"Q5.docx": course.zipped({"[Content_Types].xml": b""}), "hw1.pdf": b"%PDF"}
+    beside |= {"onlinetext.html": b"<p>Because</p>", "data.csv": b"a,b", "text.html": b""}
+    documents = course.hand_in({"hw1.ipynb": course.work()} | beside).documents
+    assert documents == ("Q5.docx", "onlinetext.html")

@@ -186,3 +186,16 @@ def test_a_download_that_cannot_be_used_is_refused_with_the_cause(course, monkey
     (course.root / "release/hw1/hw1.ipynb").unlink()
     with pytest.raises(IntakeError, match="oddslab release hw1"):
         course.take_in({})
+
+
+def test_another_homeworks_download_is_refused_but_a_few_wrong_files_are_not(course):
+    wrong = {f"{name}/a.ipynb": course.work(homework="hw2") for name in ("ada", "bo", "cy")}
+    with pytest.raises(IntakeError, match="seems to be the download for hw2"):
+        course.take_in(wrong)
+    assert len(course.take_in(wrong | {"di/a.ipynb": course.work()}).submissions) == 4
+
+
+def test_a_loose_notebook_with_the_handouts_name_goes_by_the_id_typed_in_it(course):
+    work = course.work().replace(b'student_id = \\"\\"', b"student_id = 'Ada'")
+    for name, student in (("hw1.ipynb", "ada"), ("bo.ipynb", "bo")):
+        assert [each.student for each in course.take_in({name: work}).submissions] == [student]

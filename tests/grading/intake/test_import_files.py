@@ -157,3 +157,19 @@ def test_moodle_is_sent_no_comments_and_the_instructor_is_told_what_to_tick():
 def test_other_round_trips(course, roster, name, expected):
     file = import_file(course.roster(roster), {"hw1": (10, {0: 7.5})})
     assert (file.filename, file.content.decode("utf-8-sig").replace("\r", "")) == (name, expected)
+
+
+@pytest.mark.parametrize(
+    "title", ["Homework 1 peer review", "Quiz on homework 1-3", "HW1: t-tests"]
+)
+def test_other_marks_are_replaced_only_under_the_homeworks_own_name_or_when_asked(course, title):
+    def filled(title, there, column=None):
+        roster = course.roster(f"Student,ID,Section,{title} (7)\nAda,1,A,{there}\n")
+        return import_file(roster, THIRTEEN, {"hw1": column})
+
+    with pytest.raises(IntakeError, match="has other marks in it"):
+        filled(title, "4.00")
+    for file in (filled(title, "4.00", column=title), filled("Homework 01", "4.00")):
+        assert (rows(file)[-1][-1], "changes 1 of the marks" in file.description) == ("13", True)
+    for there in ("", "0.00", "13.00"):
+        assert "changes" not in filled(title, there).description

@@ -49,7 +49,9 @@ def test_fifty_megabytes_of_outputs_and_any_tags_are_dropped(course):
     notebook.cells[3].outputs = [{"output_type": "stream", "text": ["x" * 999 + "\n"] * 50_000}]
     notebook.cells[4].metadata.tags = ["skip-execution"]
     submission = course.hand_in({"hw1.ipynb": json.dumps(notebook).encode()})
-    assert course.cells(submission) == read_notebook(course.work()).cells
+    plain = course.notebook()
+    plain.cells[3].execution_count = 1
+    assert course.cells(submission) == read_notebook(json.dumps(plain).encode()).cells
 
 
 def test_a_picture_pasted_into_an_answer_is_kept(course):
@@ -88,3 +90,18 @@ def test_any_list_of_cells_gives_plain_values_that_can_be_saved(cells, metadata)
     read = read_notebook(json.dumps({"cells": cells, "metadata": metadata}).encode())
     assert msgspec.json.decode(msgspec.json.encode(read), type=type(read)) == read
     assert {cell.kind for cell in read.cells} <= {"code", "markdown", "raw"}
+
+
+@pytest.mark.parametrize(
+    ("saved", "worked"),
+    [
+        ({"execution_count": 3, "outputs": []}, True),
+        ({"execution_count": None, "outputs": [{"output_type": "stream"}]}, True),
+        ({"execution_count": None, "metadata": {"executionInfo": {"status": "ok"}}}, True),
+        ({"execution_count": 3, "outputs": [{"output_type": "error"}]}, False),
+        ({"execution_count": None, "outputs": []}, False),
+    ],
+)
+def test_a_cell_worked_if_it_was_saved_as_having_run_with_no_error(saved, worked):
+    [cell] = read_notebook(json.dumps({"cells": [{"cell_type": "code"} | saved]}).encode()).cells
+    assert cell.worked == worked

@@ -132,3 +132,13 @@ def test_an_encoding_that_is_certain_gets_no_note(read, encoding):
 def test_a_class_split_over_sheets_is_refused(read):
     with pytest.raises(IntakeError, match="more than one sheet"):
         read(as_xlsx(PLAIN[:2], PLAIN[::2]))
+
+
+def test_a_second_block_is_read_if_its_headings_are_the_same(read):
+    text = "id,name\nada,Ada Demo\nSection B,\n{}\nbo,Bo Demo\n"
+    assert [row.name for row in read(text.format("id,name").encode()).rows] == [
+        "Ada Demo",
+        "Bo Demo",
+    ]
+    with pytest.raises(IntakeError, match=r"Row 4 .* starts a second table"):
+        read(text.format("name,id").encode())

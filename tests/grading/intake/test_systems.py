@@ -123,7 +123,7 @@ def test_a_moodle_draft_is_held(course):
         ("Submitted for grading - 1 min 5 secs late", True, (65, 65)),
         ("Submitted for grading - late", True, None),
         ("Submitted for grading - Graded", False, None),
-        ("No submission - Assignment is overdue by: 2 days", None, None),
+        ("No submission - Assignment is overdue by: 2 days", None, (0, 864_000_000)),
     ],
 )
 def test_moodles_lateness_is_the_range_that_its_words_allow(course, status, late, seconds):

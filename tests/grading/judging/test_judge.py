@@ -46,11 +46,11 @@ def report(name, value, student_id="ada"):
     return {"student_id": student_id, "name": name} | ({} if value is None else said)
 
 
-def judge(grader, rerun, saved=None, shown=None, code=None):
+def judge(grader, rerun, saved=None, shown=None, code=None, worked=False):
     """`rerun` and `saved` are each question's values, and `shown` has any cell's other outputs."""
     code = {name: f"{name} = work(it, out)" for name in ("first", "second")} | (code or {})
     cells = [
-        Cell(cell.cell_type, code.get(grade_id(cell)) or cell.source, grade_id(cell))
+        Cell(cell.cell_type, code.get(grade_id(cell)) or cell.source, grade_id(cell), worked=worked)
         for cell in grader.current.cells
     ]
     reports = {name: report(name, value) for name, value in (saved or {}).items()}
@@ -134,3 +134,31 @@ def test_data_that_could_not_be_drawn_is_no_zero(grader):
     grading = judge(grader, {}, shown=shown)
     assert [answer.credit for answer in grading.answers.values()] == [None, None]
     assert "MemoryError" in grading.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("error", "worked", "is_held"),
+    [
+        ("NameError: name 'helper' is not defined", True, True),
+        ("NameError: name 'helper' is not defined", False, False),
+        (f"{TIMED_OUT}: Still running.", True, True),
+        ("KeyError: 1", False, True),
+        ("KeyError: 'Age'", False, False),
+    ],
+)
+def test_an_error_is_held_if_its_cell_worked_for_them_or_older_libraries_allow_it(
+    grader, error, worked, is_held
+):
+    name, _, value = error.partition(": ")
+    shown = {"second": [{"output_type": "error", "ename": name, "evalue": value}]}
+    grading = judge(grader, {"first": 1.5, "second": None}, shown=shown, worked=worked)
+    assert doubted(grading) == ["second"] * is_held
+
+
+@pytest.mark.parametrize(
+    "line", ['if os.path.exists("t.csv"):', "except ImportError:", "files = glob.glob('*')"]
+)
+def test_marks_lost_by_code_that_looks_at_their_computer_are_held(grader, line):
+    rerun, code = {"first": 1.5, "second": 7}, {"second": f"{line}\nsecond = 7"}
+    assert line in judge(grader, rerun, code=code).answers["second"].doubt.cause
+    assert doubted(judge(grader, rerun, saved=rerun, code=code)) == []

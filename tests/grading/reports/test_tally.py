@@ -11,6 +11,7 @@ from oddslab.grading.course import LatePolicy
 from oddslab.grading.intake import Submission
 from oddslab.grading.reports.changes import Reported, find_changes
 from oddslab.grading.reports.tally import Tally, command
+from oddslab.grading.store import gradings
 from oddslab.grading.store.decisions import (
     Acceptance,
     Decision,
@@ -20,7 +21,7 @@ from oddslab.grading.store.decisions import (
 )
 from oddslab.grading.store.editions import Item
 from oddslab.grading.store.entries import Entry, Mark
-from oddslab.grading.store.gradings import Answer, Doubt, Grading, outdated_marks
+from oddslab.grading.store.gradings import Answer, Doubt, Grading
 from oddslab.grading.store.students import Student
 
 ITEMS = {
@@ -34,17 +35,19 @@ DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
 def result(odds=RIGHT, essay=12, *, name="ada", marks=None, decisions=None, term=None, **fields):
     """One student's, with 10% off for each day late, up to half."""
-    student = Student(name, work=Submission(name, digest="file"), **fields.pop("student", {}))
-    answers = {"odds": odds, "essay": Answer("Because.", None)}
+    work = Submission(name, digest="file", documents=fields.get("documents", ()))
+    student = Student(name, work=work, **fields.pop("student", {}))
+    answers = {"odds": odds, "essay": fields.get("written", Answer("Because.", None))}
     grading = Grading(fields.pop("work", "file"), typed_id=name.lower(), answers=answers)
     entry = Entry(marks={"essay": Mark(manual=essay)} | (marks or {}))
+    others = fields.get("others", {})
     rules = (
         Decisions(**decisions or {}),
         Decisions(**term or {}),
         LatePolicy(10, 50),
         fields.get("due"),
     )
-    tally = Tally("hw1", ITEMS, [student], {name: grading}, {name: entry}, *rules)
+    tally = Tally("hw1", ITEMS, [student], {name: grading}, {name: entry} | others, *rules)
     return tally.results[name]
 
 
@@ -143,6 +146,9 @@ def test_a_mark_by_hand_is_queued_again_only_if_its_answer_changed():
     def grading(work, digest):
         return Grading(work, answers={"essay": Answer("", None, digest)})
 
+    def outdated_marks(*arguments):
+        return gradings.outdated_marks(*arguments, {"essay": 12})
+
     marked, first = {"essay": Mark(manual=2)}, grading("one", "a")
     assert outdated_marks(first, grading("two", "a"), marked) == {}
     assert outdated_marks(first, grading("one", "read otherwise"), marked) == {}
@@ -184,3 +190,29 @@ def test_each_change_since_the_last_run_has_its_reason(work, before, now, expect
 def test_an_id_that_starts_with_a_dash_is_not_pasted_as_an_option():
     assert command("accept", "hw1", "ada") == "oddslab accept hw1 ada"
     assert command("accept", "hw1", "-ada") == "oddslab accept hw1 -- -ada"
+
+
+@pytest.mark.parametrize(
+    ("before", "by_hand", "now", "is_queued"),
+    [(0, 4, 1, True), (None, 4, 1, True), (0, 4, 0.5, False), (0, 8, 1, False), (1, 4, 1, False)],
+)
+def test_a_mark_by_hand_is_queued_again_if_the_key_overtakes_it(before, by_hand, now, is_queued):
+    before, now = (Grading("file", "key", answers={"odds": Answer("", c)}) for c in (before, now))
+    found = gradings.outdated_marks(before, now, {"odds": Mark(manual=by_hand)}, {"odds": 8})
+    assert ("odds" in found) == is_queued
+
+
+def test_a_blank_written_answer_is_held_while_it_may_be_in_another_file():
+    beside = {"written": Answer("", 0), "documents": ("Q2.docx",)}
+    held = result(essay=None, **beside)
+    assert (held.score, "Q2.docx" in held.holds[0]) == (None, True)
+    assert result(essay=5, **beside).score == 13
+    assert result(essay=None, written=Answer("", 0)).score == 8
+
+
+def test_marks_given_under_another_id_are_shown_and_any_change_is_reported():
+    others = {"101": Entry(marks={"essay": Mark(manual=9)})}
+    found = result(WRONG, None, student={"replaces": ("101",)}, others=others)
+    assert found.notes == ("As “101”, they were given 9 for essay by hand.",)
+    [change] = find_changes({"101": Reported("other", {"odds": 8}, 0)}, [found])
+    assert change.description == "Fell from 8 to 0 so far: new work (odds)."

@@ -1,6 +1,7 @@
 """The term's totals, from each homework's results. No notebook is run."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 
@@ -101,3 +102,10 @@ def test_a_column_that_was_chosen_comes_before_one_that_names_the_homework(roste
 def test_a_zero_for_no_work_never_replaces_a_mark_that_was_entered_in_the_lms(roster):
     found = tables({"hw2": [result("101", 5)]}, roster, zero_missing=True)["canvas-import.csv"]
     assert [row.split("|")[-3::2] for row in found[1:]] == [["ada", "10"], ["cy", "0"]]
+
+
+def test_work_by_someone_whom_canvas_knows_to_be_another_keeps_nobody_from_a_zero(roster):
+    trial = result("999", 9)
+    trial = replace(trial, student=replace(trial.student, lms="Canvas"))
+    found = tables({"hw1": [result("101", 7), trial]}, roster, zero_missing=True)
+    assert [row.split("|")[2] for row in found["totals.csv"]] == ["9", "7", "0", "0"]

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.store.arrivals import take_in, take_in_one
-from oddslab.grading.store.students import list_class
+from oddslab.grading.store.students import list_class, named
 from oddslab.grading.store.submissions import Record
 
 MARCH = datetime(2026, 3, 1, 10)
@@ -299,3 +299,55 @@ def test_a_rosters_age_is_kept_though_its_files_dates_change(office):
         os.utime(roster, (time, time))
         office.download("first", {"ada/hw1.ipynb": 1}, roster=roster)
     assert Record(office.course, "hw1").last_roster.modified == 1000
+
+
+def test_a_worksheet_is_not_taken_to_describe_work_that_is_newer_or_older(office):
+    def worksheet(ada, bo, cy):
+        rows = [
+            f"Participant {n},,{status},,{time}" for n, (status, time) in enumerate((ada, bo, cy))
+        ]
+        path = office.folder / "worksheet.csv"
+        path.write_text(
+            "\n".join(["Identifier,Name,Status,Grade,Last modified (submission)", *rows])
+        )
+        return path
+
+    def files(**answers):
+        return {f"_{n[1]}_assignsubmission_file/a.ipynb": answer for n, answer in answers.items()}
+
+    def found():
+        students = sorted(office.students().items())
+        return [(s.late, s.late_by and s.late_by[1].days, len(s.doubts)) for _, s in students]
+
+    on_time, late = ("Submitted", "1 March 2026"), ("Submitted - 4 days late", "5 March 2026")
+    office.download(
+        "one", files(p0=1, p2=1), roster=worksheet(on_time, ("No submission", ""), on_time)
+    )
+    office.download("two", files(p0=2, p1=2))
+    assert found() == [(True, 10_000, 0), (True, 10_000, 0), (False, None, 0)]
+    take_in(office.course, "hw1", roster=worksheet(late, late, late))
+    assert found() == [(True, 4, 0), (True, 4, 0), (True, 4, 1)]
+
+
+@pytest.mark.parametrize(
+    ("routes", "stands", "doubt"),
+    [
+        ({"canvas": 1, "email": 2}, "2", None),
+        ({"canvas": 1, "email": "..."}, "1", None),
+        ({"canvas": 1, "email": None}, "1", "A later attempt could not be graded"),
+        ({"email": 2, "canvas": 1}, "1", "may be older than their work as “ada”"),
+        ({"email": 1, "canvas": 1}, "1", None),
+    ],
+)
+def test_work_under_two_ids_keeps_what_the_lms_said_and_is_held_if_unclear(
+    office, routes, stands, doubt
+):
+    roster = office.folder / "roster.csv"
+    roster.write_text('Student,ID,SIS Login ID,Section\n"Demo, Ada",101,ada,A\n')
+    names = {"canvas": "demoada_LATE_101_9001_hw1.ipynb", "email": "ada/hw1.ipynb"}
+    for route, answer in routes.items():
+        office.download(route, {names[route]: answer}, roster=roster)
+    [ada] = named("ada demo", office.students().values())
+    assert (office.answers()[ada.id], ada.late) == (stands, True)
+    assert ada.feedback_name == "demoada_LATE_101_9001_hw1"
+    assert [doubt in each for each in ada.doubts] == [True] * bool(doubt)
