@@ -9,6 +9,7 @@ from oddslab.grading.course import Course, CourseError
 from oddslab.grading.intake import quoted
 from oddslab.grading.reports.results import StudentResult
 from oddslab.grading.reports.tally import Tally
+from oddslab.grading.store.class_list import read_class
 from oddslab.grading.store.decisions import (
     Acceptance,
     Decision,
@@ -19,7 +20,7 @@ from oddslab.grading.store.decisions import (
 )
 from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradebook import Book, open_book
-from oddslab.grading.store.students import Student, named, read_class
+from oddslab.grading.store.students import Student, named
 
 _LENGTH = re.compile(
     r"(\d{1,4}(?:\.\d+)?) *(w(?:eeks?)?|d(?:ays?)?|h(?:ours?)?|m(?:in(?:ute)?s?)?) *"
@@ -32,8 +33,8 @@ def accept(course: Course, homework: str, names: Sequence[str], *, saved: bool =
     with _deciding(course, homework) as (tally, book):
         for student in _graded(tally, names):
             grading = tally.graded[student.id]
-            typed = grading.typed_id if tally.id_holds(student) else None
-            doubts = tuple(tally.doubts(student))
+            typed = grading.typed_id if tally.holds.id_holds(student) else None
+            doubts = tuple(tally.holds.doubts(student))
             tally.decisions.accepted[student.id] = Acceptance(typed, doubts, grading.work)
             if saved:
                 _enter_saved_credit(tally.results[student.id], book)

@@ -30,10 +30,11 @@ from oddslab.grading.reports.results import StudentResult, format_marks
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.runner import Runner, RunnerError
 from oddslab.grading.store.arrivals import take_in_one
+from oddslab.grading.store.class_list import read_class
 from oddslab.grading.store.decisions import runner_for
 from oddslab.grading.store.editions import Edition, keep_edition, load_editions
 from oddslab.grading.store.gradebook import open_book
-from oddslab.grading.store.students import in_utc, read_class
+from oddslab.grading.store.students import in_utc
 from oddslab.grading.store.submitted import kept_file
 from oddslab.tutor.keys import load_key
 

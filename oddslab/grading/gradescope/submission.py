@@ -19,9 +19,10 @@ from oddslab.grading.judging.grader import Grader
 from oddslab.grading.reports.results import StudentResult
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.runner import Runner
+from oddslab.grading.store.class_list import list_class
 from oddslab.grading.store.decisions import Decisions
 from oddslab.grading.store.gradings import Grading
-from oddslab.grading.store.students import Student, list_class
+from oddslab.grading.store.students import Student
 from oddslab.grading.store.submissions import Arrival
 
 

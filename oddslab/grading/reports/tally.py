@@ -1,10 +1,6 @@
 """Each student's result, from their grading and from what people have entered or decided."""
 
-import os
-import shlex
-import subprocess
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -16,15 +12,16 @@ from oddslab.grading.course import Course, LatePolicy
 from oddslab.grading.intake import quoted
 from oddslab.grading.judging.answers import as_slip
 from oddslab.grading.marking.history import Histories, History, read_histories
+from oddslab.grading.reports.holds import Holds, command, to_mark_again
 from oddslab.grading.reports.lateness import penalty, with_lateness
 from oddslab.grading.reports.render import duration
 from oddslab.grading.reports.results import QuestionResult, StudentResult, format_marks
+from oddslab.grading.store.class_list import read_class
 from oddslab.grading.store.decisions import Decisions, read_decisions
 from oddslab.grading.store.editions import Item, released_editions
 from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradings import Grading, is_old_comment, is_outdated, read_gradings
-from oddslab.grading.store.students import Student, named, read_class
-from oddslab.tutor.copies import Copy, find_copies
+from oddslab.grading.store.students import Student, named
 
 if TYPE_CHECKING:  # Gradescope's autograder has no nbgrader.
     from oddslab.grading.store.gradebook import Book
@@ -78,6 +75,11 @@ class Tally:
         }
 
     @cached_property
+    def holds(self) -> Holds:
+        facts = (self.items, self.students, self.graded, self.entries, self.decisions)
+        return Holds(self.homework, *facts)
+
+    @cached_property
     def notes(self) -> list[str]:
         """A warning for each extension or excusal that is given to nobody."""
         names = {*self.decisions.excused, *self.decisions.extended, *self.term_decisions.extended}
@@ -93,44 +95,6 @@ class Tally:
         entry = self.entries.get(student, Entry())
         return stored.with_edits(student, item, self.graded[student], entry)
 
-    def id_holds(self, student: Student) -> list[str]:
-        typed = self.graded[student.id].typed_id
-        if not typed:
-            return ["The student id was left blank."]
-        is_own = typed in student.all_ids
-        if not is_own and (owners := self._owners.get(typed)):
-            return [f"Typed the id {_shown(typed)}, which belongs to {_names(owners)}."]
-        others = [user for user in self._users[typed] if user.id != student.id]
-        whose = "Their own id" if is_own else "The id"
-        return [f"{whose} {_shown(typed)} was also typed by {_names(others)}."] if others else []
-
-    def doubts(self, student: Student) -> list[str]:
-        """The reasons to hold a whole result, other than its id."""
-        doubts = [*student.doubts, *self.graded[student.id].doubts]
-        if student.work and student.work.documents and (blank := self._blank_writing(student)):
-            doubts.append(
-                f"{', '.join(blank)} is blank, but may be answered in "
-                f"{quoted(student.work.documents)}, in originals/{self.homework}/{student.id}/."
-            )
-        if copy := self._copies.get(student.id):
-            doubts.append(
-                f"The numbers for {', '.join(copy.questions)} are not right for their own sample, "
-                f"but are for that of the student “{copy.source}”."
-            )
-        return doubts
-
-    def _blank_writing(self, student: Student) -> list[str]:
-        """The written answers that would get 0 with no marker's word."""
-        answers, marks = (
-            self.graded[student.id].answers,
-            self.entries.get(student.id, Entry()).marks,
-        )
-        return [
-            name
-            for name, item in self.items.items()
-            if item.by_hand and answers[name].credit == 0 and marks.get(name, Mark()).manual is None
-        ]
-
     def _result(self, student: Student) -> StudentResult:
         max_score = sum(item.points for item in self.items.values())
         entry = self.entries.get(student.id, Entry())
@@ -140,8 +104,8 @@ class Tally:
             return StudentResult(student, max_score, problem=problem, notes=student.notes)
         grading = self.graded[student.id]
         questions = tuple(self._question(student, item, entry) for item in self.items.values())
-        holds, notes = self._holds(student, questions)
-        holds += _unsettled(questions, grading)
+        holds, notes = self.holds.to_accept(student, questions)
+        holds += to_mark_again(questions, grading)
         if extension := self._extensions.get(student.id):
             notes.append(f"Has an extension of {duration(extension)}.")
         notes += [
@@ -189,7 +153,7 @@ class Tally:
     def _question(self, student: Student, item: Item, entry: Entry) -> QuestionResult:
         grading, mark = self.graded[student.id], entry.marks.get(item.grade_id, Mark())
         answer = grading.answers[item.name]
-        if (copy := self._copies.get(student.id)) and item.name in copy.questions:
+        if (copy := self.holds.copies.get(student.id)) and item.name in copy.questions:
             verdict = copy.verdict
             slips = tuple(map(as_slip, verdict.mistakes))
             answer = replace(
@@ -221,29 +185,6 @@ class Tally:
             dispute,
         )
 
-    def _holds(
-        self, student: Student, questions: Sequence[QuestionResult]
-    ) -> tuple[list[str], list[str]]:
-        """What `oddslab accept` would settle, and notes on what it has."""
-        typed = self.graded[student.id].typed_id
-        id_holds, doubts = self.id_holds(student), self.doubts(student)
-        holds, notes = [*id_holds, *doubts], []
-        accepted = self.decisions.accepted.get(student.id)
-        is_id_accepted = not id_holds or (accepted and accepted.id == typed)
-        if holds and accepted and is_id_accepted and set(doubts) <= set(accepted.doubts):
-            holds, notes = [], [f"Accepted by the instructor: {' '.join(holds)}"]
-        elif not holds and student.login_known and typed not in student.all_ids:
-            notes = [f"Typed the id {_shown(typed)}, and was marked on that sample."]
-        doubtful = [q for q in questions if q.marks is None and q.answer.doubt]
-        holds += map(_answer_hold, doubtful)
-        if holds:
-            if any(q.answer.doubt and q.answer.doubt.saved_credit for q in doubtful):
-                notes.append(
-                    "To give the marks for the saved answers, add --saved to this command."
-                )
-            notes.append(f"To let it stand: {command('accept', self.homework, student.id)}")
-        return holds, notes
-
     def _with_lateness(
         self, student: Student, entry: Entry
     ) -> tuple[Student, tuple[timedelta, timedelta]]:
@@ -273,71 +214,3 @@ class Tally:
     def _id_of(self, name: str) -> str:
         found = named(name, self.students)
         return found[0].id if len(found) == 1 else ""
-
-    @cached_property
-    def _owners(self) -> dict[str, list[Student]]:
-        owners = defaultdict(list)
-        for student in self.students:
-            for known in student.all_ids:
-                owners[known].append(student)
-        return owners
-
-    @cached_property
-    def _users(self) -> dict[str, list[Student]]:
-        users = defaultdict(list)
-        for student in self.students:
-            if student.id in self.graded:
-                users[self.graded[student.id].typed_id].append(student)
-        return users
-
-    @cached_property
-    def _copies(self) -> dict[str, Copy]:
-        right = {student: grading.right_numbers for student, grading in self.graded.items()}
-        wrong = {student: grading.wrong_numbers for student, grading in self.graded.items()}
-        return find_copies(right, wrong)
-
-
-def command(name: str, homework: str, *arguments: str) -> str:
-    """An oddslab command that can be pasted into this system's terminal."""
-    join = subprocess.list2cmdline if os.name == "nt" else shlex.join
-    end_of_options = ["--"] if any(argument.startswith("-") for argument in arguments) else []
-    return join(["oddslab", name, homework, *end_of_options, *arguments])
-
-
-def _answer_hold(question: QuestionResult) -> str:
-    answer, name = question.answer, question.item.name
-    assert answer.doubt is not None
-    here = f"“{answer.text}”" if answer.text else "no answer"
-    earned = format_marks(answer.doubt.saved_credit * question.item.points)
-    saved = f"“{answer.doubt.saved}”, which would earn {earned}" if answer.doubt.saved else "none"
-    return (
-        f"{name} may have worked on their computer. The rerun gave {here}, and their saved output "
-        f"has {saved}. {answer.doubt.cause}."
-    )
-
-
-def _unsettled(questions: Sequence[QuestionResult], grading: Grading) -> Iterator[str]:
-    """What has to be marked by hand, though it would not be in the usual way."""
-    reasons = defaultdict(list)
-    for question in questions:
-        name = question.item.name
-        if question.dispute:
-            reasons[f"{question.dispute} Mark it again"].append(name)
-        elif question.marks is None and name in grading.outdated:
-            answer, earlier = grading.outdated[name]
-            what = "Changed" if answer else "Its automatic mark has risen"
-            reasons[f"{what} since it was given {format_marks(earlier)}, so mark it again"].append(
-                name
-            )
-        elif question.marks is None and question.answer.outcome and not question.answer.doubt:
-            reasons["Not marked automatically"].append(name)
-    for reason, names in reasons.items():
-        yield f"{reason}: {', '.join(names)}."
-
-
-def _names(students: list[Student]) -> str:
-    return quoted([student.label for student in students])
-
-
-def _shown(typed: str) -> str:
-    return f"“{typed[:60]}”"

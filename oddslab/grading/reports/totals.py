@@ -20,8 +20,9 @@ from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.reports.folder import replace_folder
 from oddslab.grading.reports.results import Status, StudentResult, format_marks
 from oddslab.grading.reports.tally import Tally
+from oddslab.grading.store.class_list import list_class
 from oddslab.grading.store.gradebook import open_book
-from oddslab.grading.store.students import Student, list_class
+from oddslab.grading.store.students import Student
 from oddslab.grading.store.submissions import Record
 
 _MOST_LISTED = 10

@@ -10,7 +10,8 @@ from msgspec.structs import replace
 from oddslab.grading.course import LatePolicy
 from oddslab.grading.intake import Submission
 from oddslab.grading.reports.changes import Reported, find_changes
-from oddslab.grading.reports.tally import Tally, command
+from oddslab.grading.reports.holds import command
+from oddslab.grading.reports.tally import Tally
 from oddslab.grading.store import gradings
 from oddslab.grading.store.decisions import (
     Acceptance,

@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 
 from oddslab.grading.course import Course, CourseError
 from oddslab.grading.store.arrivals import take_in, take_in_one
-from oddslab.grading.store.students import list_class, named
+from oddslab.grading.store.class_list import list_class
+from oddslab.grading.store.students import named
 from oddslab.grading.store.submissions import Record
 
 MARCH = datetime(2026, 3, 1, 10)
