@@ -39,8 +39,8 @@ def main(arguments: list[str]) -> int:
     # Jupyter finds its kernel's Python, and nbgrader its commands, on the path.
     os.environ["PATH"] = f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"
     if testing:
-        # A file's tests share costly fixtures, so each file goes to one worker, in order.
-        spread = ["--numprocesses=auto", "--dist=loadfile", "--no-loadscope-reorder"]
+        # tests/conftest.py groups the tests that share fixtures, and puts the slowest first.
+        spread = ["--numprocesses=auto", "--dist=loadgroup", "--no-loadscope-reorder"]
         command = [PROGRAMS / "python", "-m", "pytest", *spread, *arguments[1:]]
     else:
         command = [PROGRAMS / "oddslab", *arguments]

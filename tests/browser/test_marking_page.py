@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -10,7 +9,7 @@ import time
 from types import SimpleNamespace
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from oddslab.grading.course import Course, LatePolicy
 from oddslab.grading.intake import Submission
@@ -50,13 +49,6 @@ def write_class(root, size, text="Because."):
     folder = grader.course.results("hw1")
     write_results(folder, "hw1", tally.results.values(), marking=pages, read_work=lambda _: work)
     return folder
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("google-chrome")
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -10,6 +10,7 @@ import tempfile
 from contextlib import nullcontext
 from importlib.metadata import distribution
 from pathlib import Path
+from unittest.mock import patch
 from zipfile import ZipFile
 
 import matplotlib
@@ -24,6 +25,9 @@ from oddslab.grading.store.editions import load_editions
 from oddslab.tutor.handout import ANSWER_MIME
 
 ORDINARY = {"user": 65534, "group": 65534, "extra_groups": []}
+STARTUP = Path(__file__).parents[1] / "startup" / "sitecustomize.py"
+# The quiz needs neither models nor plots, which take most of the time to load.
+QUIZ_WARM_UP = ("from oddslab import homework",)
 ODDS = 'p = trial.loc[trial["arm"] == "drug", "cured"].mean()\nrisk = p / (1 - p)'
 PRYING = """
 import os, socket
@@ -94,7 +98,8 @@ def teacher(new_teacher):
     teacher.grade()
     teacher.edit("keys/quiz.py", "rows=300", "rows=250")
     teacher.release()
-    teacher.said = teacher.cli("gradescope", "quiz").output
+    with patch("oddslab.grading.runner.run.WARM_UP", QUIZ_WARM_UP):
+        teacher.said = teacher.cli("gradescope", "quiz").output
     teacher.zip = teacher.root / "gradescope" / "quiz.zip"
     return teacher
 
@@ -253,7 +258,12 @@ class Container:
         shutil.copytree(matplotlib.get_cachedir(), prefix / "cache/matplotlib")
         places = {"ODDSLAB_AUTOGRADER": self.root, "ODDSLAB_PYTHON": prefix, "HOME": home}
         self._variables = places | {"TMPDIR": home, "PATH": os.defpath, "PIP_NO_INDEX": "1"}
+        shutil.copy(STARTUP, self.packages / "startup.py")
+        (self.packages / "startup.pth").write_text("import startup")
         self.set_up = self._run("bash", "source/setup.sh")
+        # That checked the solutions with every library loaded.
+        warm_up = f"import oddslab.grading.runner.run as it; it.WARM_UP = {QUIZ_WARM_UP}"
+        (self.packages / "warm_up.pth").write_text(warm_up)
         self.patch("import oddslab.grading.runner.landlock as it; it.works = lambda **_: False")
 
     def patch(self, line):

@@ -1,23 +1,15 @@
 """Markers work in a real browser, and their files go through `oddslab grade`."""
 
 import csv
-import shutil
 
 import pytest
 from bs4 import BeautifulSoup
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 KEY, MASTER = "keys/quiz.py", "masters/quiz.md"
 LINES = ["Mentions confounding", "Mentions chance", "Says what follows"]
 # The rubric lines that each student's answer meets.
 MEETS = {"ada": "123", "bo": "13", "cy": "", "di": "2", "ed": "12", "flo": "3"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        path = shutil.which("chromium") or shutil.which("google-chrome")
-        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

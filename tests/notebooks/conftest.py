@@ -69,7 +69,9 @@ def run_cells(sources, folder, draw, pipe):
     config.HistoryManager.enabled = False
     # A figure is laid out and drawn once, with few pixels. Without `draw`, it is only built.
     config.InlineBackend.print_figure_kwargs = {"bbox_inches": None, "dpi": 30}
-    if not draw:
+    if draw:  # pyplot would draw each figure a second time, for a window.
+        FigureCanvasBase.draw_idle = lambda *_, **__: None
+    else:
         Figure.savefig = FigureCanvasBase.print_figure = lambda *_, **__: None
     InteractiveShell.clear_instance()
     shell = Shell.instance(config=config, display_pub_class=Publisher, displayhook_class=Results)
