@@ -200,7 +200,8 @@ class Homework:
         if isinstance(error := error_of(result), Exception):
             # A check fails only because its answer's cell did, and that has been noted.
             if not CHECKED_NAME.search(first_line):
-                said = f"{type(error).__name__}: {error}".partition("\n")[0]
+                words = error.msg if isinstance(error, SyntaxError) else error
+                said = f"{type(error).__name__}: {words}".partition("\n")[0]
                 self._failures[cell] = _Failure(question, place, _code(said))
             let_run_all_go_on(result)  # To the checklist. Marking goes on too.
 

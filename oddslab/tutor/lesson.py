@@ -9,11 +9,12 @@ import traceback
 from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from IPython.display import display
 
 from oddslab.tutor import progress
-from oddslab.tutor.cell_errors import explain_errors
+from oddslab.tutor.cell_errors import after_each_cell, error_of, explain_errors
 from oddslab.tutor.coach import (
     Hints,
     code_block,
@@ -24,6 +25,7 @@ from oddslab.tutor.coach import (
     show_solution,
     show_verdict,
 )
+from oddslab.tutor.handout import CHECKED_NAME
 from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import read_outline
 from oddslab.tutor.mastery import standings
@@ -70,6 +72,7 @@ class Lesson:
             for name in self._outline.solutions
         }
         explain_errors({name: question.form for name, question in self._questions.items()})
+        after_each_cell("lesson", self._watch)
 
     def __repr__(self) -> str:
         return self._outline.title
@@ -90,6 +93,7 @@ class Lesson:
                 return
             self._check(task, answer)
         elif task:
+            self._note(task, Outcome.NOT_ATTEMPTED)
             steps = hint_folds(self._hints[task].steps)
             solution = ("Show the worked solution", code_block(self._outline.solutions[task]))
             advice = "Compare your work with the worked solution, when you have tried."
@@ -159,8 +163,7 @@ class Lesson:
     def _check(self, task: str, answer: object) -> None:
         question = self._questions[task]
         verdict = judge(question, answer)
-        self._outcomes.pop(task, None)
-        self._outcomes[task] = verdict.outcome
+        self._note(task, verdict.outcome)
         note = ""
         is_right_choice = verdict.outcome == Outcome.RIGHT and self._is_choice(task)
         if is_right_choice and task in progress.missed_first(self._workspace, self.number):
@@ -170,6 +173,16 @@ class Lesson:
         read = self._outline.read_by[task]
         show_verdict(question, answer, verdict, self._hints[task], note, self.number, read)
         progress.record(self._workspace, self.number, task, verdict)
+
+    def _note(self, task: str, outcome: Outcome) -> None:
+        self._outcomes.pop(task, None)
+        self._outcomes[task] = outcome
+
+    def _watch(self, result: Any) -> None:
+        """Note a task whose cell failed before its check, since that is when a hint is wanted."""
+        for task in CHECKED_NAME.findall(result.info.raw_cell) if error_of(result) else ():
+            if task in self._hints:
+                self._note(task, Outcome.WRONG_FORM)
 
     def _is_choice(self, task: str) -> bool:
         return isinstance(self._questions[task], Choice | Sentence)
@@ -199,10 +212,10 @@ class Lesson:
         return ""
 
     def _current(self) -> str:
-        """The task that was checked last, if it is unfinished, or else the first that is."""
+        """The task that was run last, if it is unfinished, or else the first that is."""
         tasks = [name for name in self._numbers if name in self._questions]
         for name, outcome in list(self._outcomes.items())[-1:]:
-            ends_run_all = name == tasks[-1] and outcome == Outcome.NOT_ATTEMPTED
+            ends_run_all = name == [*self._numbers][-1] and outcome == Outcome.NOT_ATTEMPTED
             if outcome != Outcome.RIGHT and not ends_run_all:
                 return name
         done = progress.solved(self._workspace, self.number)

@@ -114,6 +114,8 @@ def well_posed(maker: Maker, rng: random.Random) -> Problem:
 def _answers_are_apart(question: Question) -> bool:
     if isinstance(question, Sentence):
         return all(map(_answers_are_apart, question.slots.values()))
+    if isinstance(question, Numeric) and min(map(abs, question.right_answer())) < 1e-9:
+        return False  # Nothing is within a share of zero.
     wrong = [answer for _, answer in question.wrong_answers()]
     if any(question.judge(answer).outcome == Outcome.RIGHT for answer in wrong):
         return False

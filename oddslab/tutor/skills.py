@@ -50,7 +50,7 @@ SKILLS = [
     Skill(
         "2b",
         "Put an odds ratio into words",
-        [table.reversed_percentage, abstracts.report_the_counts],
+        [table.as_a_percentage, abstracts.report_the_counts],
     ),
     Skill(
         "3a",
@@ -65,7 +65,7 @@ SKILLS = [
     Skill(
         "4a",
         "Read a model's output",
-        [binary.from_output, binary.name_the_intercept, binary.reversed_coding],
+        [binary.from_output, binary.name_the_number, binary.reversed_coding],
     ),
     Skill(
         "4b",
@@ -115,9 +115,9 @@ SKILLS = [
     Skill(
         "7b",
         "Predict risks from a line",
-        [continuous.risk_from_centred_model, continuous.added_risk_from_data],
+        [continuous.risk_from_a_line, continuous.risks_from_data],
     ),
-    Skill("8a", "Adjust an odds ratio", [adjustment.pool_two_tables, adjustment.adjust_in_a_model]),
+    Skill("8a", "Adjust an odds ratio", [adjustment.pool_the_tables, adjustment.adjust_in_a_model]),
     Skill(
         "8b",
         "Say what adjustment means",

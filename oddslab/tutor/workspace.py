@@ -90,6 +90,8 @@ def _write_new(path: Path, text: str) -> None:
 
 
 def _open_lab(workspace: Path) -> None:
+    # jsonschema does without this optional checker, which takes a second to compile a grammar.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from jupyterlab.labapp import LabApp
 
     print("To stop JupyterLab, save your work, and then press Ctrl-C twice here.", flush=True)

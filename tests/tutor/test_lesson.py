@@ -179,6 +179,14 @@ def test_other_errors_get_no_advice_that_would_mislead(cell, code):
     assert "△" not in cell(code)
 
 
+def test_the_task_in_hand_may_have_failed_before_its_check_or_have_none(cell):
+    cell("lesson = ol.lesson(2)")
+    cell('cd4_or = 1 / 0\nlesson.check("cd4_or", cd4_or)')
+    assert "(cd4_or)" in cell("lesson.hint()")
+    cell('lesson.check("odds_chart")')
+    assert "(odds_chart)" in cell("lesson.solution()")
+
+
 def test_validate_passes_a_lesson_only_when_its_answers_are_right(lesson, capsys, monkeypatch):
     def complaint():
         lesson.progress()

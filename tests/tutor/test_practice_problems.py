@@ -1,5 +1,7 @@
 import os
 import random
+import re
+from collections import Counter
 
 import numpy as np
 import pandas as pd
@@ -17,6 +19,11 @@ from oddslab.tutor.verdicts import Outcome
 DRAWS = int(os.environ.get("ODDSLAB_PRACTICE_DRAWS", 40))
 
 
+def keystrokes(code):
+    """A solution without its numbers, text and comments."""
+    return re.sub(r"""#.*|"[^"]*"|'[^']*'|(?<!\w)-?\d[\d.]*|\s""", "", code)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("skill", SKILLS, ids=lambda skill: skill.id)
 def test_the_solution_is_accepted_and_each_mistake_gets_its_own_nudge(skill):
@@ -32,6 +39,8 @@ def test_the_solution_is_accepted_and_each_mistake_gets_its_own_nudge(skill):
             assert question.judge(answer).mistake == mistake, (problem.prompt, mistake.id)
     different = {(problem.prompt, str(problem.question.right_answer())) for problem in problems}
     assert len(different) > 0.8 * len(problems), "the problems repeat"
+    ways = Counter(keystrokes(problem.solution) for problem in problems)
+    assert len(ways) >= 3 and max(ways.values()) <= len(problems) / 2, "one recipe would do"
     guessable = sum(isinstance(problem.question, Choice) for problem in problems)
     assert guessable <= len(problems) / 2, "letters alone could make the skill known"
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import two_groups
+from oddslab.tutor.problems.stories import sentence_code, two_groups
 from oddslab.tutor.questions import Question
 
 
@@ -132,7 +132,7 @@ def report_the_counts(rng: random.Random) -> Problem:
     size = ask.table_odds_ratio(paper.first, paper.second)
     question = _sentence(paper.study, size, adjusted=False)
     asked = "Find the odds ratio from these counts, and report it."
-    return paper.problem(asked, question, _filled(question, "(a / b) / (c / d)"))
+    return paper.problem(asked, question, sentence_code(question, "(a / b) / (c / d)"))
 
 
 def report_the_adjusted(rng: random.Random) -> Problem:
@@ -147,7 +147,9 @@ def report_the_adjusted(rng: random.Random) -> Problem:
         f"in a model that also had {paper.study.confounders}."
     )
     asked = f"Report the {'adjusted' if adjusted else 'crude'} odds ratio."
-    return Problem(_quoted(text) + asked, question, f"answer = {_filled(question, str(wanted))}")
+    return Problem(
+        _quoted(text) + asked, question, f"answer = {sentence_code(question, str(wanted))}"
+    )
 
 
 def risk_elsewhere(rng: random.Random) -> Problem:
@@ -254,12 +256,3 @@ def _sentence(study: _Study, size: ask.Numeric, adjusted: bool) -> Question:
         adjusted=adjusted,
         randomised=not study.confounders,
     )
-
-
-def _filled(sentence: Question, size: str) -> str:
-    """Code for the right sentence, with `size` as the code for its number."""
-    slots = {
-        slot: f'"{words}"' if isinstance(words, str) else size
-        for slot, words in sentence.right_answer().items()
-    }
-    return "{\n" + "".join(f'    "{slot}": {code},\n' for slot, code in slots.items()) + "}"

@@ -9,31 +9,34 @@ from oddslab.stats.fitting import fit
 from oddslab.stats.scales import risk_from_odds_ratio
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import tell_story
+from oddslab.tutor.problems.stories import either_way, sentence_code, tell_story
 
-_SITES = ["North", "South"]
+_SITES = ["North", "South", "West"]
 
 # Exposure, outcome, and a third variable in each role, with the facts that settle the role.
 _STUDIES = [
     (
         "night work",
         "back pain",
-        ("schooling", "people with less schooling take more night jobs and do more lifting"),
-        ("lack of sleep", "night work cuts sleep, and tired muscles are injured more easily"),
-        ("seeing the works doctor", "night workers get check-ups, and those in pain go too"),
+        ("schooling", "people with less schooling get more night jobs, and also more heavy work"),
+        ("lack of sleep", "night work causes lack of sleep, and tired people hurt their backs"),
+        ("seeing a doctor", "night workers must see a doctor, and people in pain choose to"),
     ),
     (
         "running",
         "knee injury",
-        ("playing football", "football leads people to run, and tackles injure their knees"),
-        ("cartilage wear", "running wears the cartilage, and worn knees are injured more"),
-        ("visiting a sports clinic", "runners go for coaching, and the injured for treatment"),
+        ("playing football", "football makes people start running, and football injures knees"),
+        ("muscle tiredness", "running tires the muscles, and tired muscles lead to injuries"),
+        ("visiting a sports clinic", "runners go for advice, and injured people for treatment"),
     ),
     (
         "living near a main road",
         "asthma",
-        ("parents' income", "poorer families live nearer to roads, and in damper homes"),
-        ("indoor air quality", "traffic fouls the air indoors, and foul air inflames the lungs"),
+        ("parents' income", "poorer families live nearer to roads, and also in less healthy homes"),
+        (
+            "indoor air quality",
+            "traffic makes the air indoors dirty, and dirty air harms the lungs",
+        ),
         ("owning an air filter", "people buy one because of traffic, or because of asthma"),
     ),
 ]
@@ -44,20 +47,32 @@ _ROLES = {
 }
 
 
-def pool_two_tables(rng: random.Random) -> Problem:
-    story, strata = tell_story(rng), _confounded_strata(rng)
+def pool_the_tables(rng: random.Random) -> Problem:
+    story, sign, with_totals = tell_story(rng), either_way(rng), rng.random() < 0.5
+    strata = _confounded_strata(rng, _odds_ratio(rng), rng.choice([2, 2, 3]))
+
+    def cell(group: ask.Group) -> str:
+        if with_totals:
+            return f"{group.events} of {group.total}"
+        return f"{group.events} with, {group.others} without"
+
+    def cells(group: ask.Group) -> str:
+        others = f"{group.total} - {group.events}" if with_totals else group.others
+        return f"{group.events}, {others}"
+
     rows = "".join(
-        f"| {site} | {a.events} of {a.total} | {b.events} of {b.total} |\n"
-        for site, (a, b) in zip(_SITES, strata, strict=True)
+        f"| {site} | {cell(a)} | {cell(b)} |\n"
+        for site, (a, b) in zip(_SITES, strata, strict=False)
     )
-    tables = [(a.events, a.others, b.events, b.others) for a, b in strata]
+    strata = strata if sign > 0 else [(b, a) for a, b in strata]
+    tables = "".join(f"    ({cells(a)}, {cells(b)}),\n" for a, b in strata)
     return Problem(
-        f"A fictional study counted people with {story.outcome} at two sites.\n\n"
+        f"A fictional study counted people with {story.outcome} at each of its sites.\n\n"
         f"| Site | {story.exposed.capitalize()} | {story.unexposed.capitalize()} |\n"
-        f"|:--|--:|--:|\n{rows}\nFind the Mantel-Haenszel odds ratio for {story.exposed} "
-        f"against {story.unexposed}, holding site constant.",
+        f"|:--|--:|--:|\n{rows}\nFind the Mantel-Haenszel odds ratio for {story.versus(sign)}, "
+        "holding site constant.",
         ask.mantel_haenszel(strata),
-        f"tables = {tables}\n"
+        f"tables = [\n{tables}]\n"
         "top = sum(a * d / (a + b + c + d) for a, b, c, d in tables)\n"
         "bottom = sum(b * c / (a + b + c + d) for a, b, c, d in tables)\n"
         "answer = top / bottom",
@@ -65,55 +80,58 @@ def pool_two_tables(rng: random.Random) -> Problem:
 
 
 def adjust_in_a_model(rng: random.Random) -> Problem:
-    story = tell_story(rng)
+    story, sign = tell_story(rng), either_way(rng)
     x, y = story.exposure_column, story.outcome_column
+    ratio = _odds_ratio(rng)
     rows = [
-        (site, exposed, group.events, group.total)
-        for site, pair in zip(_SITES, _confounded_strata(rng), strict=True)
+        (site, season, exposed, group.events, group.total)
+        for season in ("Summer", "Winter")
+        for site, pair in zip(_SITES, _confounded_strata(rng, ratio, 2), strict=False)
         for exposed, group in zip((1, 0), pair, strict=True)
     ]
-    data = pd.DataFrame(rows, columns=["site", x, y, "total"])
+    data = pd.DataFrame(rows, columns=["site", "season", x, y, "total"])
+    held = rng.choice([["site"], ["site"], ["site", "season"]])
+    terms = " + ".join([x, *held])
+    model = fit(f"{y} ~ {terms}", data, trials="total")
     return Problem(
         f"In `problem.data`, from a fictional study, `{y}` counts those with {story.outcome} out "
-        f"of `total`. Use logistic regression to find the odds ratio for {story.exposed} "
-        f"(`{x}` is 1) against {story.unexposed}, adjusted for `site`.",
-        ask.odds_ratio(ask.compare(fit(f"{y} ~ {x} + site", data, trials="total"), x, 1, 0)),
+        f"of `total`, and {story.coding}. Use logistic regression to find the odds ratio for "
+        f"{story.versus(sign)}, adjusted for `{'` and `'.join(held)}`{' only' * (len(held) < 2)}.",
+        ask.odds_ratio(ask.compare(model, x, *[1, 0][::sign])),
         f'data = problem.data.assign(others=problem.data["total"] - problem.data["{y}"])\n'
-        f'formula = "{y} + others ~ {x} + site"\n'
+        f'formula = "{y} + others ~ {terms}"\n'
         "fit = smf.glm(formula, data, family=sm.families.Binomial()).fit()\n"
-        f'answer = np.exp(fit.params["{x}"])',
+        f'answer = np.exp({"-" * (sign < 0)}fit.params["{x}"])',
         data,
     )
 
 
 def report_the_output(rng: random.Random) -> Problem:
-    story = tell_story(rng)
-    slope = rng.choice([-1, 1]) * rng.randint(200, 900) / 1000
-    crude = round(slope + rng.randint(100, 450) / 1000, 3)
-    size = ask.odds_ratio_for_step(slope, 1).also({"crude-for-adjusted": exp(crude)})
-    slots = {
-        "adjustment": "holding age constant",
-        "direction": "higher" if slope > 0 else "lower",
-        "measure": "odds",
-        "reference": story.unexposed,
-        "claim": "association only",
-    }
-    filled = "".join(f'    "{slot}": "{words}",\n' for slot, words in slots.items())
+    story, sign, adjusted = tell_story(rng), either_way(rng), rng.random() < 0.65
+    slope = rng.choice([-1, 1]) * rng.randint(300, 900) / 1000
+    # Adjusting may weaken an association, strengthen it, or reverse it.
+    crude = round(slope * rng.choice([1.6, 0.5, -0.6]), 3)
+    models = {True: (slope, f"{rng.randint(30, 70) / 1000:.3f}"), False: (crude, "")}
+    order = rng.sample([True, False], 2)
+    wanted, other = models[adjusted][0], models[not adjusted][0]
+    slip = "crude-for-adjusted" if adjusted else "adjusted-for-crude"
+    group, reference = [story.exposed, story.unexposed][::sign]
+    question = ask.odds_ratio_sentence(
+        ask.odds_ratio_for_step(sign * wanted, 1).also({slip: exp(sign * other)}),
+        outcome=story.outcome,
+        group=group,
+        reference=reference,
+        adjusted=adjusted,
+    )
+    (left, left_age), (right, right_age) = (models[each] for each in order)
     return Problem(
-        f"A fictional survey fitted two logistic regressions for {story.outcome}. "
-        f"`{story.exposure_column}` is 1 for {story.exposed} and 0 for {story.unexposed}. "
+        f"A fictional survey fitted two logistic regressions of {story.outcome}. {story.coding}. "
         "These are the coefficients, without the intercepts.\n\n"
-        f"| | Model 1 | Model 2 |\n|:--|--:|--:|\n| `{story.exposure_column}` | {crude:.3f} | "
-        f"{slope:.3f} |\n| `age` | | {rng.randint(30, 70) / 1000:.3f} |\n\n"
-        "Report the odds ratio from model 2.",
-        ask.odds_ratio_sentence(
-            size,
-            outcome=story.outcome,
-            group=story.exposed,
-            reference=story.unexposed,
-            adjusted=True,
-        ),
-        f'answer = {{\n{filled}    "size": np.exp({slope}),\n}}',
+        f"| | Model 1 | Model 2 |\n|:--|--:|--:|\n| `{story.exposure_column}` | {left:.3f} | "
+        f"{right:.3f} |\n| `age` | {left_age} | {right_age} |\n\n"
+        f"From model {order.index(adjusted) + 1}, report the odds ratio for {story.versus(sign)}.",
+        question,
+        "answer = " + sentence_code(question, f"np.exp({wanted if sign > 0 else f'-({wanted})'})"),
     )
 
 
@@ -137,21 +155,26 @@ def name_the_role(rng: random.Random) -> Problem:
     return Problem(
         f"A fictional study wants the total effect of {exposure} on {outcome}. Adjusting for "
         f"{variable} moves the odds ratio from {before:.2f} to {after:.2f}. Suppose that {facts}. "
-        f"What part does {variable} play?",
+        f"What kind of variable is {variable}?",
         question,
         f'answer = "{question.right_answer()}"',
     )
 
 
-def _confounded_strata(rng: random.Random) -> list[tuple[ask.Group, ask.Group]]:
-    """One stratum has the higher risk, and each has most of one group."""
-    ratio = rng.uniform(1.5, 3) ** rng.choice([-1, 1])
+def _odds_ratio(rng: random.Random) -> float:
+    return rng.uniform(1.5, 3) ** rng.choice([-1, 1])
+
+
+def _confounded_strata(
+    rng: random.Random, ratio: float, count: int
+) -> list[tuple[ask.Group, ask.Group]]:
+    """Of the first two strata, one has the higher risk, and each has most of one group."""
     sizes = [
         (rng.randint(200, 400), rng.randint(60, 120)),
         (rng.randint(40, 70), rng.randint(120, 200)),
-    ]
-    baselines = [rng.uniform(0.18, 0.28), rng.uniform(0.45, 0.6)]
-    rng.shuffle(baselines)
+        (rng.randint(80, 120), rng.randint(80, 120)),
+    ][:count]
+    baselines = [*rng.sample([rng.uniform(0.18, 0.28), rng.uniform(0.45, 0.6)], 2), 0.35][:count]
     strata = []
     for (exposed, unexposed), baseline in zip(sizes, baselines, strict=True):
         risk = risk_from_odds_ratio(ratio * rng.uniform(0.8, 1.25), baseline_risk=baseline)

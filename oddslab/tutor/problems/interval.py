@@ -1,80 +1,103 @@
 """Practice for lesson 5: standard errors, intervals and tests."""
 
 import random
-from math import exp
+from math import exp, log
 
 from oddslab.stats.tables import TwoByTwo
 from oddslab.tutor import kinds as ask
-from oddslab.tutor.kinds.intervals import wald_limits
+from oddslab.tutor.kinds.intervals import interval_question, wald_limits, work_limits
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import Story, tell_story, two_groups
+from oddslab.tutor.problems.stories import Story, either_way, first_step, tell_counts, tell_story
 
-_LIMITS = "answer = [np.exp(log_or - 1.96 * se), np.exp(log_or + 1.96 * se)]"
+LIMITS_CODE = "answer = [np.exp(log_or - 1.96 * se), np.exp(log_or + 1.96 * se)]"
 
 
 def from_counts(rng: random.Random) -> Problem:
-    story, (first, second) = tell_story(rng), two_groups(rng)
-    study = (
-        f"A fictional study found {story.outcome} in {first.events} of {first.total} "
-        f"{story.exposed} and in {second.events} of {second.total} {story.unexposed}."
-    )
-    working = (
-        f"a, b = {first.events}, {first.total} - {first.events}\n"
-        f"c, d = {second.events}, {second.total} - {second.events}\n"
-        "se = np.sqrt(1 / a + 1 / b + 1 / c + 1 / d)\n"
-    )
-    if rng.random() < 0.5:
+    story, sign = tell_story(rng), either_way(rng)
+    counts = tell_counts(story, rng)
+    groups = [counts.first, counts.second][::sign]
+    code = f"{counts.code}se = np.sqrt(1 / a + 1 / b + 1 / c + 1 / d)\n"
+    if rng.random() < 0.4:
         return Problem(
-            f"{study} Find the standard error of the log odds ratio.",
-            ask.table_standard_error(first, second),
-            f"{working}answer = se",
+            f"{counts.text}Find the standard error of the log odds ratio.",
+            ask.table_standard_error(*groups),
+            f"{code}answer = se",
         )
     return Problem(
-        f"{study} Find the 95% Wald interval for the odds ratio, {_pair(story)}, "
-        "as `[lower, upper]`.",
-        ask.table_interval(first, second),
-        f"{working}log_or = np.log((a / b) / (c / d))\n{_LIMITS}",
+        f"{counts.text}Find the 95% Wald interval for the odds ratio of {story.outcome}, for "
+        f"{story.versus(sign)}, as `[lower, upper]`.",
+        ask.table_interval(*groups),
+        f"{code}log_or = np.log({' / '.join(['(a / b)', '(c / d)'][::sign])})\n{LIMITS_CODE}",
     )
 
 
 def from_output(rng: random.Random) -> Problem:
-    story, (slope, error) = tell_story(rng), _estimate(rng)
-    x = story.exposure_column
-    output = (
-        f"A fictional logistic model of {story.outcome} has `{x}` equal to 1 for {story.exposed} "
-        f"and 0 for {story.unexposed}.\n\n| | coef | std err |\n|:--|--:|--:|\n"
-        f"| Intercept | {rng.uniform(-2.5, -0.5):.3f} | {error * rng.uniform(0.5, 0.8):.3f} |\n"
-        f"| {x} | {slope:.3f} | {error:.3f} |\n\n"
-    )
-    working = f"log_or, se = {slope}, {error}\n"
+    story, (slope, error), sign = tell_story(rng), _estimate(rng), either_way(rng)
+    if rng.random() < 0.35:
+        ratio = round(exp(slope), 2)
+        slope, code, step = log(ratio), f"np.log({ratio})", "Take the log of the odds ratio. "
+        output = (
+            f"A fictional paper gives an odds ratio of {ratio} for {story.outcome}, for "
+            f"{story.versus()}. The standard error of its log is {error}. "
+        )
+    else:
+        code, step = f"{slope}", "Use the predictor's row, and not the intercept's. "
+        output = (
+            f"In a fictional logistic model of {story.outcome}, {story.coding}.\n\n"
+            f"| | coef | std err |\n|:--|--:|--:|\n| Intercept | {rng.uniform(-2.5, -0.5):.3f} | "
+            f"{error * rng.uniform(0.5, 0.8):.3f} |\n"
+            f"| {story.exposure_column} | {slope:.3f} | {error:.3f} |\n\n"
+        )
+    code = f"log_or, se = {code}, {error}\n"
     if rng.random() < 0.35:
         return Problem(
-            f"{output}Find the Wald statistic z that tests for no association, {_pair(story)}.",
-            ask.wald_z(slope, error),
-            f"{working}answer = log_or / se",
+            f"{output}Find the Wald statistic z, for {story.versus()}.",
+            first_step(step.strip(), ask.wald_z(slope, error)),
+            f"{code}answer = log_or / se",
         )
+    if sign < 0:
+        step += "The question has the groups the other way round, so change the sign of the log."
+        code += "log_or = -log_or  # The groups are the other way round.\n"
     return Problem(
-        f"{output}Find the 95% Wald interval for the odds ratio, {_pair(story)}, "
+        f"{output}Find the 95% Wald interval for the odds ratio, for {story.versus(sign)}, "
         "as `[lower, upper]`.",
-        ask.wald_interval(slope, error),
-        working + _LIMITS,
+        first_step(step.strip(), ask.wald_interval(sign * slope, error)),
+        code + LIMITS_CODE,
     )
 
 
 def from_a_paper(rng: random.Random) -> Problem:
     story, (slope, error) = tell_story(rng), _estimate(rng)
     report, (ratio, low, high) = _report(story, slope, error)
-    if rng.random() < 0.6:
+    wanted = rng.choice(["standard error", "other way round", "upper limit"])
+    if wanted == "standard error":
         return Problem(
             f"{report} Find the standard error of the log odds ratio.",
             ask.standard_error_from_interval(ratio, low, high),
             f"answer = (np.log({high}) - np.log({low})) / (2 * 1.96)",
         )
+    if wanted == "other way round":
+        return Problem(
+            f"{report} Find the interval for {story.versus(-1)}, as `[lower, upper]`.",
+            ask.reversed_interval(low, high),
+            f"answer = [1 / {high}, 1 / {low}]",
+        )
+    upper = ratio**2 / low
+    question = ask.Numeric(
+        upper,
+        {"ci-delta-symmetric": 2 * ratio - low, "ci-not-exp": log(upper)},
+        hints=[
+            "On the log scale, the odds ratio is exactly in the middle of a Wald interval.",
+            "Find the distance from the log of the lower limit to the log of the odds ratio. "
+            "Go up by the same distance, and exponentiate.",
+        ],
+        working=f"The odds ratio is {ratio / low:#.4g} times the lower limit, so the upper limit "
+        f"is {ratio / low:#.4g} times the odds ratio: {upper:#.3g}.",
+    )
     return Problem(
-        f"{report} Find the interval for {story.unexposed} against {story.exposed}, "
-        "as `[lower, upper]`.",
-        ask.reversed_interval(low, high),
-        f"answer = [1 / {high}, 1 / {low}]",
+        f"{report.rpartition(' to ')[0]} to … The upper limit is missing. What should it be?",
+        question,
+        f"margin = np.log({ratio}) - np.log({low})\nanswer = np.exp(np.log({ratio}) + margin)",
     )
 
 
@@ -96,7 +119,7 @@ def two_methods(rng: random.Random) -> Problem:
     profile, wald = table.odds_ratio(ci="profile"), table.odds_ratio()
     options = [
         ("The two come from different methods, and a cell is small", ask.RIGHT),
-        ("One of the two must have been miscalculated or miscopied", "ci-wald-vs-profile"),
+        ("One of the two must have been calculated or copied wrongly", "ci-wald-vs-profile"),
         ("The p-value shows that the two groups have the same odds", "ci-no-effect"),
     ]
     rng.shuffle(options)
@@ -104,23 +127,35 @@ def two_methods(rng: random.Random) -> Problem:
         dict(options),
         hints=[
             "Which test goes with a profile interval? Is that the test in the report?",
-            "Find the smallest cell. When do the two methods part company?",
+            "Find the smallest cell. When do the two methods disagree?",
         ],
         working="A profile interval agrees with the likelihood-ratio test. The Wald test is "
         "another approximation, and with a small cell it can fall on the other side of 0.05.",
     )
     return Problem(
-        f"A fictional study found {story.outcome} in 8 of {size} {story.exposed} and in 2 of "
-        f"{size} {story.unexposed}. It gives a 95% profile interval of {profile.conf_low:.2f} to "
+        f"A fictional study has {size} {story.exposed} and {size} {story.unexposed}. Of these, 8 "
+        f"and 2 had {story.outcome}. It gives a 95% profile interval of {profile.conf_low:.2f} to "
         f"{profile.conf_high:.1f} for the odds ratio, and a Wald p-value of {wald.p_value:.3f}. "
-        "What do you make of that?",
+        "The interval excludes 1, but the p-value is above 0.05. Why?",
         question,
         f'answer = "{question.right_answer()}"',
     )
 
 
-def _pair(story: Story) -> str:
-    return f"{story.exposed} against {story.unexposed}"
+def interval_from_error(log_ratio: float, error: ask.Numeric, step: str) -> ask.Numeric:
+    """The interval that follows from a question about a standard error, with that one's slips.
+
+    `step` says how the log odds ratio is found.
+    """
+    question = interval_question(
+        lambda steps: work_limits(steps, steps.given(log_ratio), error.work(steps)[0]),
+        hints=[
+            f"{step} That is the log odds ratio.",
+            f"Now find its standard error. {' '.join(error.hints)}",
+            "Go 1.96 standard errors down and up from the log odds ratio, and exponentiate.",
+        ],
+    )
+    return question.but(working=f"{error.working} {question.working}")
 
 
 def _estimate(rng: random.Random) -> tuple[float, float]:
@@ -133,5 +168,5 @@ def _report(story: Story, slope: float, error: float) -> tuple[str, list[float]]
     ratio, low, high = figures
     return (
         f"A fictional paper gives an odds ratio of {ratio:.2f} for {story.outcome}, "
-        f"{_pair(story)}, with a 95% Wald interval of {low:.2f} to {high:.2f}."
+        f"for {story.versus()}, with a 95% Wald interval of {low:.2f} to {high:.2f}."
     ), figures

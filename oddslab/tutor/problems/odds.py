@@ -2,62 +2,89 @@
 
 import random
 
-import pandas as pd
-
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import tell_story, two_groups
+from oddslab.tutor.problems.stories import first_step, tell_counts, tell_story
 
-_FROM_PROBABILITY = {
-    "odds": (ask.odds, "p / (1 - p)"),
-    "log-odds": (ask.log_odds, "np.log(p / (1 - p))"),
-}
+_SCALES = {"odds": (ask.odds, "{}"), "log-odds": (ask.log_odds, "np.log({})")}
 
 
 def from_counts(rng: random.Random) -> Problem:
-    story, (first, second) = tell_story(rng), two_groups(rng)
-    scale = rng.choice(list(_FROM_PROBABILITY))
-    kind, formula = _FROM_PROBABILITY[scale]
-    column = story.outcome_column
-    rows = [
-        (story.exposed, first.events, first.total),
-        (story.unexposed, second.events, second.total),
-    ]
-    rng.shuffle(rows)
+    story, scale = tell_story(rng), rng.choice(list(_SCALES))
+    counts, (kind, formula) = tell_counts(story, rng), _SCALES[scale]
+    sides = [(story.exposed, counts.first, "a / b"), (story.unexposed, counts.second, "c / d")]
+    (name, group, odds), (_, other, _) = rng.sample(sides, 2)
     return Problem(
-        f"`problem.data` counts the people in a fictional study, and `{column}` is the number with "
-        f"{story.outcome}. What are the {scale} of {story.outcome} among {story.exposed}?",
-        kind(first).also({"other-group": kind(second).right}),
-        f'row = problem.data.set_index("group").loc["{story.exposed}"]\n'
-        f'p = row["{column}"] / row["total"]\nanswer = {formula}',
-        pd.DataFrame(rows, columns=["group", column, "total"]),
+        f"{counts.text}What are the {scale} of {story.outcome} among the {name}?",
+        kind(group).also({"other-group": kind(other).right}),
+        f"{counts.code}answer = {formula.format(odds)}",
     )
 
 
 def from_percentage(rng: random.Random) -> Problem:
-    story, percent = tell_story(rng), rng.choice([*range(8, 46), *range(55, 86)])
-    scale = rng.choice(list(_FROM_PROBABILITY))
-    kind, formula = _FROM_PROBABILITY[scale]
+    story, scale = tell_story(rng), rng.choice(list(_SCALES))
+    percent = rng.choice([*range(8, 46), *range(55, 86)])
+    few, many = rng.randint(25, 95), rng.randint(3, 25)
+    p, share, code = rng.choice(
+        [
+            (percent / 100, f"{percent}% of {story.exposed} had", f"{percent} / 100"),
+            (
+                1 - percent / 100,
+                f"{percent}% of {story.exposed} did *not* have",
+                f"1 - {percent} / 100",
+            ),
+            (few / 1000, f"{few} in every 1,000 {story.exposed} had", f"{few} / 1000"),
+            (1 / many, f"one in every {many} {story.exposed} had", f"1 / {many}"),
+        ]
+    )
+    kind, formula = _SCALES[scale]
     return Problem(
-        f"A fictional paper reports {story.outcome} in {percent}% of {story.exposed}. "
-        f"What are the {scale}?",
-        kind(percent / 100),
-        f"p = {percent} / 100\nanswer = {formula}",
+        f"In a fictional study, {share} {story.outcome}. What are the {scale} of having "
+        f"{story.outcome}?",
+        first_step("Start from the probability of having the outcome.", kind(p)),
+        f"p = {code}\nanswer = {formula.format('p / (1 - p)')}",
     )
 
 
 def from_odds(rng: random.Random) -> Problem:
-    story, odds = tell_story(rng), rng.choice([rng.randint(12, 90), rng.randint(110, 400)]) / 100
+    story, printed = tell_story(rng), rng.choice([rng.randint(12, 90), rng.randint(110, 400)]) / 100
+    (sick, well), times = rng.sample(range(2, 14), 2), rng.randint(2, 4)
+    outcome, exposed = story.outcome, story.exposed
+    odds, told, code, step = rng.choice(
+        [
+            (printed, f"the odds of {outcome} among {exposed} are {printed}", f"{printed}", ""),
+            (
+                1 / printed,
+                f"the odds of *not* having {outcome} among {exposed} are {printed}",
+                f"1 / {printed}",
+                "The odds of having the outcome are 1 divided by the odds of not having it.",
+            ),
+            (
+                sick / well,
+                f"the odds of {outcome} among {exposed} are {sick} to {well}",
+                f"{sick} / {well}",
+                "Write the odds as one number, by dividing the first number by the second.",
+            ),
+            (
+                times * printed,
+                f"the odds of {outcome} among {story.unexposed} are {printed}. Among {exposed}, "
+                f"the odds are {times} times as high",
+                f"{times} * {printed}",
+                "First multiply, to find the odds in the group that the question asks about.",
+            ),
+        ]
+    )
+    question = ask.probability_from_odds(odds)
     return Problem(
-        f"A fictional paper gives the odds of {story.outcome} among {story.exposed} as {odds}. "
-        "What is the probability, as a proportion?",
-        ask.probability_from_odds(odds),
-        f"answer = {odds} / (1 + {odds})",
+        f"In a fictional study, {told}. What is the probability of having {outcome} among "
+        f"{exposed}, as a proportion?",
+        first_step(step, question) if step else question,
+        f"odds = {code}\nanswer = odds / (1 + odds)",
     )
 
 
 def from_log_odds(rng: random.Random) -> Problem:
-    story, log_odds = tell_story(rng), rng.choice([-1, -1, 1]) * rng.randint(20, 220) / 100
+    story, log_odds = tell_story(rng), rng.choice([-1, -1, 1]) * rng.randint(20, 320) / 100
     total = rng.randrange(200, 2000, 50)
     wanted, question, formula = rng.choice(
         [
@@ -68,14 +95,14 @@ def from_log_odds(rng: random.Random) -> Problem:
                 "odds / (1 + odds)",
             ),
             (
-                f"How many cases would you expect among {total:,} of them?",
+                f"How many of them would you expect to have {story.outcome}?",
                 ask.expected_count(log_odds, total),
                 f"{total} * odds / (1 + odds)",
             ),
         ]
     )
     return Problem(
-        f"In a fictional study, the log-odds of {story.outcome} among {story.exposed} are "
+        f"A fictional study has {total:,} {story.exposed}. Their log-odds of {story.outcome} are "
         f"{log_odds}. {wanted}",
         question,
         f"odds = np.exp({log_odds})\nanswer = {formula}",

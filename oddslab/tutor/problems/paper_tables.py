@@ -173,8 +173,8 @@ def subgroups(rng: random.Random) -> Problem:
     )
     top, bottom = ratios[one], ratios[zero]
     return Problem(
-        f"A fictional paper gives the odds ratio of {story.outcome}, for {story.exposed} against "
-        f"{story.unexposed}, in two subgroups.\n\n| Subgroup | Odds ratio | 95% interval |\n"
+        f"A fictional paper gives the odds ratio of {story.outcome}, for {story.versus()}, "
+        "in two subgroups.\n\n| Subgroup | Odds ratio | 95% interval |\n"
         f"|:--|--:|--:|\n{rows}\nBoth come from one model with a product term. It codes {one} as 1 "
         f"and {zero} as 0. What is exp(coefficient) for the product term?",
         _product_term(top, bottom, zero),

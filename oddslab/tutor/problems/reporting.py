@@ -5,56 +5,84 @@ from math import exp
 
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import tell_story, two_groups
+from oddslab.tutor.problems.stories import either_way, tell_counts, tell_story
 
 
 def judge_a_sentence(rng: random.Random) -> Problem:
-    story, ratio = tell_story(rng), rng.randint(150, 290) / 100
-    exposed, unexposed, outcome = story.exposed, story.unexposed, story.outcome
+    story, ratio, is_trial = tell_story(rng), rng.randint(150, 290) / 100, rng.random() < 0.35
+    if is_trial:
+        exposed, unexposed = "people given the drug", "people given a placebo"
+        outcome, cause = rng.choice(["headaches", "poor sleep", "stomach pain"]), "the drug raises"
+        design = "A fictional trial gave people a drug or a placebo, at random. It then"
+    else:
+        exposed, unexposed, outcome = story.exposed, story.unexposed, story.outcome
+        cause, design = f"{story.exposure} raises", "A fictional survey"
     claims = {
-        None: f"{exposed} had {ratio:.2f} times the odds of {outcome} of {unexposed}",
+        None: f"compared with {unexposed}, {exposed} had {ratio:.2f} times the odds of {outcome}",
         "say-likely": f"{exposed} were {ratio:.2f} times as likely as {unexposed} to report "
         f"{outcome}",
         "say-increase-by": f"the odds of {outcome} were higher by {ratio:.2f} in {exposed} than "
         f"in {unexposed}",
-        "say-causal": f"being one of the {exposed} raises a person's odds of {outcome}",
-        "outcome-misnamed": f"{exposed} had {ratio:.2f} times the odds of {unexposed} of being "
-        f"admitted to hospital after {outcome}",
+        "say-causal": f"{cause} the odds of {outcome}",
+        "outcome-misnamed": f"compared with {unexposed}, {exposed} had {ratio:.2f} times the odds "
+        "of a stay in hospital",
         "ci-no-effect": f"{exposed} and {unexposed} have the same odds of {outcome}",
     }
-    mistake = rng.choice([None, *claims])
-    stretch = ratio * 1.2 if mistake == "ci-no-effect" else rng.uniform(1.2, 1.4)
-    question = ask.referee_sentence(mistake)
+    claim = rng.choice([None, "say-causal", *claims])
+    stretch = ratio * 1.2 if claim == "ci-no-effect" else rng.uniform(1.2, 1.4)
+    # The same words are sound after a trial, and a fault after a survey.
+    question = ask.referee_sentence(None if is_trial and claim == "say-causal" else claim)
     return Problem(
-        f"A fictional survey asked people whether they had had {outcome}, and "
-        f"{rng.randint(30, 45)}% said yes. The odds ratio for {exposed} against {unexposed} was "
-        f"{ratio:.2f} (95% interval {ratio / stretch:.2f} to {ratio * stretch:.2f}). The abstract "
-        f'says: "We found that {claims[mistake]}." What is wrong with that?',
+        f"{design} asked people whether they had had {outcome}, and {rng.randint(30, 45)}% said "
+        f"yes. The odds ratio for {exposed} against {unexposed} was {ratio:.2f} (95% interval "
+        f"{ratio / stretch:.2f} to {ratio * stretch:.2f}). The abstract says: "
+        f'"We found that {claims[claim]}." What is wrong with that, if anything?',
         question,
         f'answer = "{question.right_answer()}"',
     )
 
 
 def check_the_crude_ratio(rng: random.Random) -> Problem:
-    story, (first, second) = tell_story(rng), two_groups(rng)
+    story, sign = tell_story(rng), either_way(rng)
+    counts = tell_counts(story, rng)
+    groups = [counts.first, counts.second][::sign]
+    odds_ratio, risk_ratio = ask.table_odds_ratio(*groups), ask.risk_ratio(*groups)
+    measure, question, other, parts = rng.choice(
+        [
+            ("odds ratio", odds_ratio, risk_ratio, ["(a / b)", "(c / d)"]),
+            ("risk ratio", risk_ratio, odds_ratio, ["(a / (a + b))", "(c / (c + d))"]),
+        ]
+    )
+    # The authors gave the other ratio, or this one upside down.
+    printed = rng.choice([other.right_answer()[0], 1 / question.right_answer()[0]])
     return Problem(
-        f"A fictional manuscript finds {story.outcome} in {first.events} of {first.total} "
-        f"{story.exposed}, and in {second.events} of {second.total} {story.unexposed}. It gives a "
-        f"crude odds ratio of {first.risk / second.risk:.2f} for {story.exposed} against "
-        f"{story.unexposed}. What should that be?",
-        ask.table_odds_ratio(first, second),
-        f"answer = ({first.events} / {first.others}) / ({second.events} / {second.others})",
+        f"{counts.text}The authors give a crude {measure} of {printed:.2f} for {story.outcome}, "
+        f"for {story.versus(sign)}. What should that number be?",
+        question,
+        f"{counts.code}answer = {' / '.join(parts[::sign])}",
     )
 
 
 def correct_times_as_likely(rng: random.Random) -> Problem:
-    story, ratio, risk = tell_story(rng), rng.randint(18, 45) / 10, rng.randint(15, 40) / 100
+    story, risk = tell_story(rng), rng.randint(15, 60) / 100
+    change = rng.choice([rng.randrange(80, 350, 10), -rng.randrange(30, 75, 5)])
+    ratio = (100 + change) / 100
+    question = ask.risk_ratio_after(ratio, baseline_risk=risk)
+    code = f"odds = {ratio} * {risk} / (1 - {risk})\nrisk_ratio = odds / (1 + odds) / {risk}\n"
+    claim, formula = f"{ratio} times as likely", "risk_ratio"
+    if change > 0 and rng.random() < 0.6:
+        claim, formula = f"{change}% more likely", "100 * (risk_ratio - 1)"
+        percent = ask.percent_change(question.right_answer()[0]).also({"or-read-as-rr": change})
+        question = percent.but(
+            hints=[*question.hints[:2], f"{question.hints[2]} {percent.hints[-1]}"],
+            working=f"{question.working} {percent.working}",
+        )
     return Problem(
-        f"From a crude odds ratio of {ratio}, a fictional press release says that {story.exposed} "
-        f'are "{ratio} times as likely" as {story.unexposed} to have {story.outcome}. The risk in '
-        f'{story.unexposed} was {risk:.0%}. What number belongs before "times as likely"?',
-        ask.risk_ratio_after(ratio, baseline_risk=risk),
-        f"odds = {ratio} * {risk} / (1 - {risk})\nanswer = odds / (1 + odds) / {risk}",
+        f"A fictional study found a crude odds ratio of {ratio} for {story.outcome}, for "
+        f"{story.versus()}. The risk in {story.unexposed} was {risk:.0%}. A newspaper says that "
+        f'{story.exposed} are "{claim}" to have {story.outcome}. What number should it print?',
+        question,
+        f"{code}answer = {formula}",
     )
 
 
@@ -68,8 +96,8 @@ def spot_the_other_method(rng: random.Random) -> Problem:
     table = "".join(f"| {s} | {r:.2f} | {a:.2f} to {b:.2f} |\n" for s, (r, a, b) in rows.items())
     question = ask.not_wald(rows)
     return Problem(
-        f"A fictional paper gives the odds ratio of {story.outcome} for {story.exposed} against "
-        f"{story.unexposed} at four sites. It says that every interval is a Wald interval.\n\n"
+        f"A fictional paper gives the odds ratio of {story.outcome} for {story.versus()} "
+        "at four sites. It says that every interval is a Wald interval.\n\n"
         f"| Site | Odds ratio | 95% interval |\n|:--|--:|--:|\n{table}\nWhich one can't be?",
         question,
         f'answer = "{question.right_answer()}"',

@@ -1,84 +1,97 @@
 """Practice for lesson 3: from an odds ratio and a baseline risk back to people."""
 
 import random
-
-import pandas as pd
+from collections.abc import Callable
 
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import Story, tell_story, two_groups
+from oddslab.tutor.problems.stories import either_way, first_step, tell_story, two_groups
 
 
 def new_risk(rng: random.Random) -> Problem:
-    story, ratio, baseline = tell_story(rng), _odds_ratio(rng), _baseline(rng)
-    return Problem(
-        f"{_paper(story, ratio, baseline)} What is the risk in {story.exposed}, as a proportion?",
-        ask.risk_after(ratio, baseline),
-        f"{_three_steps(ratio, baseline)}\nanswer = risk",
+    return _from_a_paper(
+        rng, "What is the risk in {group}, as a proportion?", ask.risk_after, "risk"
     )
 
 
 def implied_comparison(rng: random.Random) -> Problem:
-    story, ratio, baseline = tell_story(rng), _odds_ratio(rng), _baseline(rng)
-    measure, kind, sign = rng.choice(
+    measure, kind, formula = rng.choice(
         [
-            ("risk ratio", ask.risk_ratio_after, "/"),
-            ("risk difference (as a proportion)", ask.risk_difference_after, "-"),
+            ("risk ratio", ask.risk_ratio_after, "risk / baseline"),
+            ("risk difference (as a proportion)", ask.risk_difference_after, "risk - baseline"),
         ]
     )
-    return Problem(
-        f"{_paper(story, ratio, baseline)} Find the {measure} for {story.exposed} "
-        f"against {story.unexposed}.",
-        kind(ratio, baseline),
-        f"{_three_steps(ratio, baseline)}\nanswer = risk {sign} {baseline}",
-    )
+    return _from_a_paper(rng, f"Find the {measure} for {{versus}}.", kind, formula)
 
 
 def needed_from_trial(rng: random.Random) -> Problem:
-    story = tell_story(rng)
-    treated, control = sorted(two_groups(rng), key=lambda group: group.risk)
-    column = story.outcome_column
-    rows = [
-        ("Programme", treated.events, treated.total),
-        ("Usual care", control.events, control.total),
-    ]
+    story, rare, counts_cases = tell_story(rng), rng.random() < 0.3, rng.random() < 0.5
+    treated, control = sorted(two_groups(rng, rare), key=lambda group: group.risk)
+    size = control.total + rng.randint(3, 30)
+    between = ask.Group(round(size * (treated.risk + control.risk) / 2), size)
+    arms = {"Classes": treated, "A leaflet": between, "Usual care": control}
+    counts = {arm: g.events if counts_cases else g.others for arm, g in arms.items()}
+    rows = [f"| {arm} | {group.total} | {counts[arm]} |\n" for arm, group in arms.items()]
+    arm = rng.choice(["Classes", "A leaflet"])
+    shares = [f"{counts[name]} / {arms[name].total}" for name in ("Usual care", arm)]
     return Problem(
-        f"A fictional randomised trial tested a programme to prevent {story.outcome} in "
-        f"{story.exposed}. In `problem.data`, `{column}` counts those who had the outcome. "
-        "Find the number needed to treat, and leave it unrounded.",
-        ask.number_needed_to_treat(treated.risk, control.risk),
-        f'arms = problem.data.set_index("arm")\nrisks = arms["{column}"] / arms["total"]\n'
-        'answer = 1 / (risks["Usual care"] - risks["Programme"])',
-        pd.DataFrame(rows, columns=["arm", column, "total"]),
+        f"A fictional randomised trial tested two ways to prevent {story.outcome} in "
+        f"{story.exposed}.\n\n| | People | {'With' if counts_cases else 'Without'} {story.outcome} "
+        f"|\n|:--|--:|--:|\n{''.join(rng.sample(rows, 3))}\nFind the number needed to treat, for "
+        f"{arm.lower()} against usual care. Don't round it.",
+        ask.number_needed_to_treat(arms[arm].risk, control.risk),
+        f"answer = 1 / ({' - '.join(shares if counts_cases else shares[::-1])})",
     )
 
 
 def needed_from_odds_ratio(rng: random.Random) -> Problem:
-    story, ratio, baseline = tell_story(rng), rng.randint(25, 75) / 100, _baseline(rng)
+    story, lower = tell_story(rng), rng.randint(25, 75)
+    (baseline, words), ratio = _baseline(rng), (100 - lower) / 100
+    effect, code = rng.choice(
+        [
+            (f"had an odds ratio of {ratio} for {story.outcome}", f"{ratio}"),
+            (f"made the odds of {story.outcome} {lower}% lower", f"(1 - {lower} / 100)"),
+        ]
+    )
+    in_trial = rng.choice([n for n in range(10, 60) if abs(n - 100 * baseline) > 8])
+    question = ask.number_needed_after(ratio, baseline)
     return Problem(
-        f"In a fictional trial, a prevention programme had an odds ratio of {ratio} for "
-        f"{story.outcome}, against usual care. Suppose that this holds for {story.exposed}, whose "
-        f"risk with usual care is {baseline:.0%}. Find their number needed to treat, and leave it "
-        "unrounded.",
-        ask.number_needed_after(ratio, baseline),
-        f"{_three_steps(ratio, baseline)}\nanswer = 1 / ({baseline} - risk)",
+        f"In a fictional trial, a treatment {effect}. Without it, the risk in the trial was "
+        f"{in_trial}%. Where you work, the risk without it is {words}. If the odds ratio is the "
+        "same there, what is the number needed to treat? Don't round it.",
+        question.also({"other-group": ask.number_needed_after(ratio, in_trial / 100).right}),
+        f"{_three_steps(f'* {code}', baseline)}answer = 1 / (baseline - risk)",
     )
 
 
-def _odds_ratio(rng: random.Random) -> float:
-    return rng.choice([rng.randint(25, 75) / 100, rng.randint(14, 50) / 10])
+def _from_a_paper(
+    rng: random.Random, asked: str, kind: Callable[[float, float], ask.Numeric], formula: str
+) -> Problem:
+    """An odds ratio and the risk in either group. `asked` is about the other group."""
+    story, sign, (baseline, words) = tell_story(rng), either_way(rng), _baseline(rng)
+    ratio = rng.choice([rng.randint(25, 75) / 100, rng.randint(14, 50) / 10])
+    group, known = [story.exposed, story.unexposed][::sign]
+    question = kind(ratio**sign, baseline)
+    if sign < 0:
+        step = "The paper has your baseline group on top, so use 1 divided by its odds ratio."
+        question = first_step(step, question.also({"groups-swapped": kind(ratio, baseline).right}))
+    return Problem(
+        f"A fictional paper gives an odds ratio of {ratio} for {story.outcome}, for "
+        f"{story.versus()}. The risk in {known} is {words}. "
+        + asked.format(group=group, versus=story.versus(sign)),
+        question,
+        f"{_three_steps(f'* {ratio}' if sign > 0 else f'/ {ratio}', baseline)}answer = {formula}",
+    )
 
 
-def _baseline(rng: random.Random) -> float:
-    return rng.randint(8, 65) / 100
+def _baseline(rng: random.Random) -> tuple[float, str]:
+    """A rare, a common or a very common outcome's risk, and the words that give it."""
+    few, percent = rng.randint(25, 70), rng.randint(10, 85)
+    return (few / 1000, f"{few} in 1,000") if rng.random() < 0.3 else (percent / 100, f"{percent}%")
 
 
-def _paper(story: Story, ratio: float, baseline: float) -> str:
+def _three_steps(change: str, baseline: float) -> str:
     return (
-        f"A fictional paper gives an odds ratio of {ratio} for {story.outcome}, in {story.exposed} "
-        f"against {story.unexposed}. The risk in {story.unexposed} is {baseline:.0%}."
+        f"baseline = {baseline}\nodds = baseline / (1 - baseline) {change}\n"
+        "risk = odds / (1 + odds)\n"
     )
-
-
-def _three_steps(ratio: float, baseline: float) -> str:
-    return f"odds = {baseline} / (1 - {baseline}) * {ratio}\nrisk = odds / (1 + odds)"

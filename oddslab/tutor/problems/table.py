@@ -2,11 +2,16 @@
 
 import random
 
-import pandas as pd
-
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import Story, tell_story, two_groups
+from oddslab.tutor.problems.stories import (
+    either_way,
+    first_step,
+    people_rows,
+    tell_counts,
+    tell_story,
+    two_groups,
+)
 
 _MEASURES = {
     "odds ratio": (ask.table_odds_ratio, "(p1 / (1 - p1)) / (p0 / (1 - p0))"),
@@ -16,53 +21,57 @@ _MEASURES = {
 
 
 def from_counts(rng: random.Random) -> Problem:
-    story, (first, second) = tell_story(rng), two_groups(rng)
-    measure = rng.choice(["odds ratio", *_MEASURES])
-    kind, formula = _MEASURES[measure]
+    story, sign, measure = tell_story(rng), either_way(rng), rng.choice(["odds ratio", *_MEASURES])
+    counts, (kind, formula) = tell_counts(story, rng), _MEASURES[measure]
+    risks = ", ".join(["a / (a + b)", "c / (c + d)"][::sign])
     return Problem(
-        f"{_counts(story, first, second, rng)} Find the {measure} of {story.outcome} "
-        f"for {story.exposed} against {story.unexposed}.",
-        kind(first, second),
-        f"p1 = {first.events} / {first.total}\np0 = {second.events} / {second.total}\n"
-        f"answer = {formula}",
+        f"{counts.text}Find the {measure} of {story.outcome}, for {story.versus(sign)}.",
+        kind(*[counts.first, counts.second][::sign]),
+        f"{counts.code}p1, p0 = {risks}\nanswer = {formula}",
     )
 
 
 def from_rows(rng: random.Random) -> Problem:
-    story, (first, second) = tell_story(rng), two_groups(rng)
-    rows = [
-        (label, int(person < group.events))
-        for label, group in (("Yes", first), ("No", second))
-        for person in range(group.total)
-    ]
-    rng.shuffle(rows)
+    story, sign, measure = tell_story(rng), either_way(rng), rng.choice(["odds ratio", *_MEASURES])
+    groups, (kind, formula) = two_groups(rng), _MEASURES[measure]
     x, y = story.exposure_column, story.outcome_column
+    data, event = people_rows(story, groups, rng).astype({y: int}), rng.choice([1, 1, 0])
+    if not event:
+        data, y = data.assign(well=1 - data[y]).drop(columns=y), "well"
+    top, bottom = ["Yes", "No"][::sign]
     return Problem(
-        f"`problem.data` has a row for each person in a fictional study, and `{y}` is 1 for "
-        f"{story.outcome}. Find the odds ratio of {story.outcome} for {story.exposed} "
-        f"(`{x}` is Yes) against {story.unexposed}.",
-        ask.table_odds_ratio(first, second),
+        f"`problem.data` has a row for each person in a fictional study that lasted a year. `{x}` "
+        f"is Yes for {story.exposed}, and `{y}` is 1 for those who "
+        f"{'had' if event else 'did *not* have'} {story.outcome}. Find the {measure} of "
+        f"{story.outcome}, for {story.versus(sign)}.",
+        kind(*groups[::sign]),
         f'table = pd.crosstab(problem.data["{x}"], problem.data["{y}"])\n'
-        'odds = table[1] / table[0]\nanswer = odds["Yes"] / odds["No"]',
-        pd.DataFrame(rows, columns=[x, y]),
+        f"risks = table[{event}] / (table[0] + table[1])\n"
+        f'p1, p0 = risks["{top}"], risks["{bottom}"]\nanswer = {formula}',
+        data,
     )
 
 
-def reversed_percentage(rng: random.Random) -> Problem:
-    story, ratio = tell_story(rng), rng.randint(30, 85) / 100
+def as_a_percentage(rng: random.Random) -> Problem:
+    story, sign = tell_story(rng), rng.choice([1, -1, -1])
+    change = rng.choice([-rng.randint(15, 70), rng.randint(25, 190)])
+    ratio = (100 + change) / 100
+    given, code = rng.choice(
+        [
+            (f"gives an odds ratio of {ratio} for {story.outcome}, for {story.versus()}", ratio),
+            (
+                f"says that the odds of {story.outcome} are {abs(change)}% "
+                f"{'higher' if change > 0 else 'lower'} in {story.exposed} than in "
+                f"{story.unexposed}",
+                f"1 {'+' if change > 0 else '-'} {abs(change)} / 100",
+            ),
+        ][: 1 if sign > 0 else 2]
+    )
+    question = ask.percent_change(ratio**sign)
+    step = "The question has the groups the other way round, so divide 1 by the odds ratio."
     return Problem(
-        f"A fictional paper gives an odds ratio of {ratio} for {story.outcome}, in {story.exposed} "
-        f"against {story.unexposed}. By how many per cent are the odds *higher* in "
-        f"{story.unexposed} than in {story.exposed}?",
-        ask.percent_change(1 / ratio),
-        f"reversed_or = 1 / {ratio}\nanswer = 100 * (reversed_or - 1)",
+        f"A fictional paper {given}. By how many per cent do the odds differ, for "
+        f"{story.versus(sign)}? Give a negative number if they are lower.",
+        question if sign > 0 else first_step(step, question),
+        f"ratio = {code}\nanswer = 100 * ({'1 / ' * (sign < 0)}ratio - 1)",
     )
-
-
-def _counts(story: Story, first: ask.Group, second: ask.Group, rng: random.Random) -> str:
-    groups = [
-        f"{first.events} of {first.total} {story.exposed}",
-        f"{second.events} of {second.total} {story.unexposed}",
-    ]
-    rng.shuffle(groups)  # So that the order of the question has to be read.
-    return f"A fictional study found {story.outcome} in {' and in '.join(groups)}."
