@@ -2,21 +2,19 @@
 
 import difflib
 import inspect
-import os
 import re
-import sys
 import traceback
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from IPython import get_ipython
 
 from oddslab.tutor.answers import Form
+from oddslab.tutor.cells import after_each_cell, answers_in, error_of
 from oddslab.tutor.notices import AMBER, show
 
 # The form of each answer that has been asked for in this kernel, by its variable's name.
 _forms: dict[str, Form] = {}
-_watchers: dict[str, Callable[[Any], None]] = {}
 
 # How the tutor is called, by the variable that a notebook holds it in.
 _CALLS = {
@@ -46,49 +44,10 @@ _ARITHMETIC = (
 )
 
 
-def after_each_cell(purpose: str, watcher: Callable[[Any], None]) -> None:
-    """Call `watcher` with IPython's result for each cell. It replaces any with the same purpose.
-
-    Nothing is watched outside a notebook, or while nbgrader runs one.
-    """
-    shell = get_ipython()
-    if shell is None or os.environ.get("NBGRADER_EXECUTION"):
-        return
-    _watchers[purpose] = watcher
-    if _tell_watchers not in shell.events.callbacks["post_run_cell"]:
-        shell.events.register("post_run_cell", _tell_watchers)
-
-
-def _tell_watchers(result: Any) -> None:
-    if result is not None:  # There is none after an interrupted `await`.
-        for watcher in list(_watchers.values()):
-            watcher(result)
-
-
 def explain_errors(forms: Mapping[str, Form]) -> None:
     """From now on, explain a beginner's commonest errors, knowing of these answers."""
     _forms.update(forms)
     after_each_cell("explain", _explain)
-
-
-def error_of(result: Any) -> BaseException | None:
-    """The error that stopped a cell, if one did."""
-    return result.error_before_exec or result.error_in_exec
-
-
-def let_run_all_go_on(result: Any) -> None:
-    """Leave a cell's error on the screen, but don't let the kernel cancel the cells after it."""
-    result.error_before_exec = result.error_in_exec = None
-    shell = get_ipython()
-    # JupyterLite's kernel goes by this note instead, and shows the error only as it cancels.
-    if sys.platform == "emscripten" and (noted := getattr(shell, "_last_traceback", None)):
-        print(*noted["traceback"], sep="\n", file=sys.stderr)
-        shell._last_traceback = None
-
-
-def answers_in(source: str, names: Mapping[str, object]) -> list[str]:
-    """Those of the names that a cell assigns."""
-    return [name for name in re.findall(r"^(\w+) *=(?!=)", source, re.MULTILINE) if name in names]
 
 
 def _explain(result: Any) -> None:
@@ -144,6 +103,7 @@ def _is_muddled_call(error: BaseException, line: str) -> bool:
 
 
 def _unknown_name(name: str, line: str, forms: Mapping[str, Form]) -> tuple[str, str]:
+    """Advice on a NameError: missing quotes, a missing `np.`, a misspelling or a skipped cell."""
     for label, options in _choices(forms):
         if re.search(rf"""\b{label}["']? *[=:][ (\[]*{name}\b""", line):
             meant = [option for option in options if option.lower() == name.lower()]
@@ -169,9 +129,8 @@ def _failing_line(error: BaseException) -> str:
     """The learner's line that raised the error. It is empty if the error arose in a library."""
     if isinstance(error, SyntaxError):
         return error.text or ""
-    frames = traceback.extract_tb(error.__traceback__)
     # `ol.__getattr__` refuses a misspelt name.
-    frames = [frame for frame in frames if frame.name != "__getattr__"]
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.name != "__getattr__"]
     return (frames[-1].line or "") if frames and frames[-1].name == "<module>" else ""
 
 

@@ -32,6 +32,7 @@ class Hints:
             show(title, "\n".join(steps), self._still_stuck(), colour=BLUE)
 
     def folds(self) -> list[tuple[str, str]]:
+        """Every hint, to unfold in a notice. The last says how to get the solution."""
         last = [f"{step}\n\n{self._still_stuck()}" for step in self.steps[-1:]]
         return hint_folds([*self.steps[:-1], *last])
 

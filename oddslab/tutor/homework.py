@@ -20,13 +20,8 @@ from oddslab.tutor.answers import (
     describe_answer,
     read_answer,
 )
-from oddslab.tutor.cell_errors import (
-    after_each_cell,
-    answers_in,
-    error_of,
-    explain_errors,
-    let_run_all_go_on,
-)
+from oddslab.tutor.cell_errors import explain_errors
+from oddslab.tutor.cells import after_each_cell, answers_in, error_of, let_run_all_go_on
 from oddslab.tutor.handout import ANSWER_MIME, CHECKED_NAME, SETUP_CALL
 from oddslab.tutor.notices import AMBER, BLUE, GREY, Notice, show
 from oddslab.tutor.prompts import how_to_answer
@@ -46,7 +41,9 @@ class _Failure:
 
 
 class Homework:
-    """`numbers` gives each question's number in the handout, and `written` names those that a
+    """One student's data, checks and checklist for a handout.
+
+    `numbers` gives each question's number in the handout, and `written` names those that a
     person marks. `ranges` holds the least and greatest possible values, or None for no limit.
     """
 
@@ -183,6 +180,7 @@ class Homework:
         )
 
     def _watch(self, result: Any) -> None:
+        """Note, for the checklist, a cell that failed or that read the whole dataset."""
         source = result.info.raw_cell
         if SETUP_CALL.search(source):
             return

@@ -14,7 +14,8 @@ from typing import Any
 from IPython.display import display
 
 from oddslab.tutor import progress
-from oddslab.tutor.cell_errors import after_each_cell, error_of, explain_errors
+from oddslab.tutor.cell_errors import explain_errors
+from oddslab.tutor.cells import after_each_cell, error_of
 from oddslab.tutor.coach import (
     Hints,
     code_block,

@@ -19,7 +19,7 @@ _REVIEW_DAYS = 7
 
 
 class Level(Enum):
-    """Each has its words on the course map, and its weight when practice picks a skill."""
+    """How well a skill is known: its words on the course map, and its weight in practice."""
 
     WEAK = ("needs practice", 6)
     TO_CONFIRM = ("one more today, and it is known", 6)
@@ -35,7 +35,7 @@ class Level(Enum):
 
 @dataclass(frozen=True)
 class Standing:
-    """`successes` has the day of each first-try success since the last miss."""
+    """A learner's record in one skill: the day of each first-try success since the last miss."""
 
     skill: Skill
     successes: list[date]

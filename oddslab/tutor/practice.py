@@ -12,7 +12,8 @@ from IPython.display import display
 
 from oddslab.tutor import mastery, progress
 from oddslab.tutor.answers import describe_answer, read_answer
-from oddslab.tutor.cell_errors import after_each_cell, explain_errors
+from oddslab.tutor.cell_errors import explain_errors
+from oddslab.tutor.cells import after_each_cell
 from oddslab.tutor.coach import Hints, code_block, judge, show_solution, show_verdict
 from oddslab.tutor.notices import AMBER, GREY, Page, show
 from oddslab.tutor.picking import lesson_of, pick_problem
@@ -172,11 +173,11 @@ def practice(topic: str | int | None = None, *, seed: int | None = None) -> Prac
     attempts = [] if lesson and seed is not None else progress.attempts(Path.cwd())
     problem = Practice(*pick_problem(lesson, attempts, random.Random(seed)), seed is not None)
     problem.show()
-    _call_it_problem(problem)
+    _bind_to_problem(problem)
     return problem
 
 
-def _call_it_problem(newest: Practice) -> None:
+def _bind_to_problem(newest: Practice) -> None:
     """After a bare `ol.practice()`, make `problem` the one on the screen, as its text says."""
 
     def name_it(_result: Any) -> None:

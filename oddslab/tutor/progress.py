@@ -25,8 +25,9 @@ _OWN_FILE = f"{uuid.uuid4().hex}.jsonl"
 
 @dataclass(frozen=True)
 class Attempt:
-    """`question` is None for a practice problem, which has the last three fields in its place.
+    """One answer, or one request for help, as it is stored.
 
+    `question` is None for a practice problem, which has the last three fields in its place.
     `mistake`, `skill` and `problem` are ids, and `answer` is in words.
     """
 

@@ -26,7 +26,7 @@ from oddslab.tutor.problems import (
 
 @dataclass(frozen=True)
 class Skill:
-    """The `id` is stored in progress files. It is the lesson's number, and a letter."""
+    """Something to know, and its problems. Progress files store the `id`: a lesson and a letter."""
 
     id: str
     name: str

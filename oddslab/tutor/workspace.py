@@ -66,7 +66,7 @@ def fill_workspace(workspace: Path) -> dict[str, str]:
 
 
 def _edition(notebook: Path) -> str | None:
-    """Empty for the first edition, which had no mark. None if the file is not a notebook."""
+    """A notebook's edition: empty for the first, which had no mark, and None if unreadable."""
     try:
         return json.loads(notebook.read_bytes())["metadata"].get("oddslab", {}).get("edition", "")
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
@@ -108,7 +108,7 @@ def _open_lab(workspace: Path) -> None:
 
 
 def _without_distractions(_handler: object, page: dict[str, Any]) -> dict[str, Any]:
-    """Hide Jupyter's news, and nbgrader, whose Validate says that an untouched lesson passes."""
+    """Hide Jupyter's news, and nbgrader's buttons and menus, which a learner doesn't need."""
     hidden = ["@jupyter/nbgrader", "@jupyterlab/apputils-extension:announcements"]
     extensions = [each for each in page["federated_extensions"] if each["name"] not in hidden]
     disabled = [*page["disabledExtensions"], *hidden]

@@ -16,7 +16,7 @@ def cell(tmp_path, monkeypatch, said):
     """Runs code as a notebook's cell, in an empty folder, and gives what it shows."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])  # IPython replaces it.
-    monkeypatch.setattr("oddslab.tutor.cell_errors._watchers", {})
+    monkeypatch.setattr("oddslab.tutor.cells._watchers", {})
     monkeypatch.setattr("oddslab.tutor.practice.Practice._shown", [])
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
 

@@ -47,7 +47,7 @@ def show_explorer(topic: str) -> None:
         control.observe(redraw, "value")
         control.style.description_width = "initial"
         if hasattr(control, "readout"):
-            control.layout.width = "38em"
+            control.layout.width, control.layout.max_width = "38em", "98%"
     png, words = redraw()
     still = f"still-{picture.model_id}"
     hide_still = widgets.HTML(f"<style>.{still}{{display:none}}</style>")

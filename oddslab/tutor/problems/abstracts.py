@@ -13,7 +13,9 @@ from oddslab.tutor.questions import Question
 
 @dataclass(frozen=True)
 class _Study:
-    """In `text`, the exposed are `a` with the outcome and `b` without, of `n1`; the others are
+    """A study's abstract, with gaps for its counts.
+
+    In `text`, the exposed are `a` with the outcome and `b` without, of `n1`; the others are
     `c` and `d`, of `n0`. `lost` more people were approached. `confounders` is empty in a trial.
     """
 

@@ -97,7 +97,7 @@ def adjust_in_a_model(rng: random.Random) -> Problem:
         f"In `problem.data`, from a fictional study, `{y}` counts those with {story.outcome} out "
         f"of `total`, and {story.coding}. Use logistic regression to find the odds ratio for "
         f"{story.versus(sign)}, adjusted for `{'` and `'.join(held)}`{' only' * (len(held) < 2)}.",
-        ask.odds_ratio(ask.compare(model, x, *[1, 0][::sign])),
+        ask.odds_ratio(ask.compare(model, x, int(sign > 0), int(sign < 0))),
         f'data = problem.data.assign(others=problem.data["total"] - problem.data["{y}"])\n'
         f'formula = "{y} + others ~ {terms}"\n'
         "fit = smf.glm(formula, data, family=sm.families.Binomial()).fit()\n"

@@ -83,7 +83,7 @@ def error_of_a_difference(rng: random.Random) -> Problem:
         errors = [model.errors[first], model.errors[second]]
         text = f"{model.text}The covariance of the {first} and {second} rows is {covariance}. "
         code = f"se = np.sqrt({errors[0]}**2 + {errors[1]}**2 - 2 * {covariance})\n"
-        question = ask.printed_level_standard_error(*errors, covariance)
+        question = ask.printed_level_standard_error(errors[0], errors[1], covariance)
     else:
         variances = {level: round(error**2, 4) for level, error in model.errors.items()}
         rows = "".join(

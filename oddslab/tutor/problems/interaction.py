@@ -77,7 +77,8 @@ def standard_error_from_output(rng: random.Random) -> Problem:
     else:
         heading, spreads = "Variance", [round(main**2, 3), round(product**2, 4)]
         variance = f"{spreads[0]} + {at}**2 * {spreads[1]}"
-        question = ask.printed_interaction_standard_error(*map(sqrt, spreads), covariance, at)
+        main, product = map(sqrt, spreads)
+        question = ask.printed_interaction_standard_error(main, product, covariance, at)
         start, rule, end = question.hints
         question = question.but(
             hints=[start, rule.partition(" Square")[0], end],
