@@ -14,7 +14,7 @@ from pathlib import Path
 import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from oddslab.authoring.handouts import build_homework
 from oddslab.authoring.tasks import clear_solutions
@@ -23,7 +23,6 @@ from oddslab.tutor.keys import load_key
 
 pty = pytest.importorskip("pty", reason="needs a Unix terminal")
 CHROMIUM = shutil.which("chromium") or shutil.which("google-chrome")
-CHEAP_DRAWING = ["--disable-gpu", "--disable-smooth-scrolling"]
 PATIENCE = 120
 expect.set_options(timeout=1000 * PATIENCE)
 
@@ -106,21 +105,20 @@ def terminal(tmp_path):
     terminal.close()
 
 
-def test_start_opens_a_learners_screen_and_stops_with_ctrl_c(terminal):
+def test_start_opens_a_learners_screen_and_stops_with_ctrl_c(terminal, request):
     """One test, since starting the server and the browser takes longer than any of its parts."""
     redirect = Path(terminal.address().removeprefix("file://"))
     assert "/lab/tree/00_start_here.ipynb?token=" in redirect.read_text()
     if has_browser := CHROMIUM or os.environ.get("CI"):
         write_short_notebooks(terminal.workspace)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM, args=CHEAP_DRAWING)
-            page = browser.new_page(viewport={"width": 1000, "height": 700})
-            page.set_default_timeout(1000 * PATIENCE)
-            page.goto(terminal.address())
-            the_start_page_has_practice_and_no_stale_claim_or_validate_button(page)
-            a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page)
-            run_all_reaches_a_homeworks_checklist_and_it_says_where_the_error_is(page)
-            an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page)
+        page = request.getfixturevalue("browser").new_page(viewport={"width": 1000, "height": 700})
+        page.set_default_timeout(1000 * PATIENCE)
+        page.goto(terminal.address())
+        the_start_page_has_practice_and_no_stale_claim_or_validate_button(page)
+        a_mistake_is_diagnosed_with_a_hint_and_a_section_to_reread(page)
+        run_all_reaches_a_homeworks_checklist_and_it_says_where_the_error_is(page)
+        an_explorer_follows_its_slider_and_is_a_still_picture_on_reopening(page)
+        page.close()
 
     os.write(terminal.keyboard, b"\x03")
     terminal.wait_until(lambda: "y/[n]" in terminal.screen)
