@@ -17,7 +17,8 @@ MAX_STUDENT_BYTES = 600 * MB
 MAX_ZIP_DEPTH = 3
 
 _EXPORTS = (".pdf", ".html", ".htm", ".py", ".docx", ".zip", ".rar", ".7z", ".gz", ".tar")
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", "text.html")
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".heic")
+_ONLINE_TEXT = ("text.html", "submission field.txt")
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ def submission_from(
         ]
         best, problem, notes = _choose(found, homework)
     except _TooMuch:
-        best, notes = None, []
+        best, notes, found = None, [], []
         problem = (
             f"The submission holds more than {MAX_STUDENT_FILES:,} files or "
             f"{MAX_STUDENT_BYTES // MB} MB, which is the limit. Only the notebook is needed."
@@ -75,7 +76,8 @@ def submission_from(
         work = replace(work, filename=best.filename, answered=bool(best.answered))
         work = replace(work, path=f"{student}/{best.copy}", digest=best.digest)
         doubt = " ".join(filter(None, [work.doubt, _doubt(best, found)]))
-        work = replace(work, doubt=doubt, documents=_documents(best, found))
+        work = replace(work, doubt=doubt, typed_id=best.typed_id, answer_count=len(best.answered))
+    work = replace(work, documents=_documents(work.filename if best else "", found))
     name = work.name or ("" if student == work.sender else work.sender)
     return replace(
         work, student=student, name=name, serial=newest.serial, problem=problem, notes=tuple(notes)
@@ -115,7 +117,8 @@ class _Search:
         except Unreadable as error:
             damaged = ".ipynb" in PurePosixPath(filename).name.lower()
             is_export = filename.lower().endswith(_EXPORTS)
-            document = filename if file.size and filename.lower().endswith(_DOCUMENTS) else ""
+            is_document = file.size and filename.lower().endswith(_DOCUMENTS + _ONLINE_TEXT)
+            document = filename if is_document else ""
             yield _Reject(f"“{filename}” {error}.", damaged or is_export, damaged, document)
             return
         homework = recognise(notebook, self.handouts, self.homework)
@@ -183,11 +186,11 @@ def _doubt(best: _Candidate, found: list[_Candidate | _Reject]) -> str:
     return ""
 
 
-def _documents(best: _Candidate, found: list[_Candidate | _Reject]) -> tuple[str, ...]:
-    """The documents beside a notebook, other than its own exports."""
+def _documents(notebook: str, found: list[_Candidate | _Reject]) -> tuple[str, ...]:
+    """The documents that were handed in, other than any PDF that is named after the notebook."""
     names = (each.document for each in found if isinstance(each, _Reject) and each.document)
-    stem = PurePosixPath(best.filename).stem
-    return tuple(name for name in names if not name.endswith((f"{stem}.pdf", f"{stem}.ipynb.pdf")))
+    export = rf"(?:^|/){re.escape(PurePosixPath(notebook).stem)}(\.ipynb.*| - \w+)?\.pdf$"
+    return tuple(name for name in names if not re.search(export, name))
 
 
 def _why(best: _Candidate, runner_up: _Candidate) -> str:

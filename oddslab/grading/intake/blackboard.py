@@ -19,6 +19,7 @@ _ASSIGNMENT = re.compile(
     r"(?P<title>.*?) ?\[Total Pts: (?P<points>\d(?:[\d.,'\s]*\d)?).*\|\s*\d+", re.IGNORECASE
 )
 _RECEIPT = "receipt.txt"
+_TYPED_IN = re.compile(r"Submission Field:\s*+(?!There is no student|Comments:|Files:|\Z)")
 
 
 class Blackboard(Lms):
@@ -36,7 +37,10 @@ class Blackboard(Lms):
         named = []
         for file, work in uploads:
             login, doubt = found[work.sender]
-            named.append(Upload(file, replace(work, sender=login, login=login, doubt=doubt)))
+            work = replace(work, sender=login, login=login, doubt=doubt)
+            if work.filename == _RECEIPT and _TYPED_IN.search(_text(file)):
+                work = replace(work, filename="Submission Field.txt")
+            named.append(Upload(file, work))
         return named
 
     def read_name(self, path: str, logins: Collection[str]) -> Submission | None:
@@ -91,10 +95,12 @@ def _split(
 
 def _logins_in_receipts(uploads: list[Upload], stems: set[str]) -> set[str]:
     """The login on each receipt's first line, such as "Name: Ada Okafor (aokafor)"."""
-    logins = set()
-    for file, work in uploads:
-        if work.sender in stems and work.filename == _RECEIPT:
-            with suppress(Unreadable):
-                if found := re.match(r".*\((\S+)\)", decode(file.read())[0][:300]):
-                    logins.add(found[1].casefold())
-    return logins
+    receipts = (f for f, work in uploads if work.sender in stems and work.filename == _RECEIPT)
+    lines = (re.match(r".*\((\S+)\)", _text(receipt)[:300]) for receipt in receipts)
+    return {found[1].casefold() for found in lines if found}
+
+
+def _text(receipt: File) -> str:
+    with suppress(Unreadable):
+        return decode(receipt.read())[0]
+    return ""

@@ -46,21 +46,22 @@ def import_file(
     for homework, target in targets.items():
         out_of, known = scores[homework]
         points = lms.points(target.points) if target.points else 0
-        possible.append(_number(points) if points else "")
-        marks[target] = {
+        new = {
             row: _number(mark * points / out_of if points and out_of else mark)
             for row, mark in known.items()
             if (had := roster.rows[row].cells[target.position]).upper() != "EX"  # excused
             and ((homework, row) not in absent or not words(had))
         }
-        there, replaced = _marks_there(roster, target, marks[target])
+        there, replaced = _marks_there(roster, target, new)
         is_given = columns.get(homework) or lms.has_one_assignment
         if 2 * replaced > there and not is_given and _spaced(target.title) != _spaced(homework):
-            raise IntakeError(
-                f"No file for {lms.name} was made, as “{target.heading}” in {roster.filename} has "
-                f"other marks in it, and may not be {homework}. Say which column is, with "
-                f'`oddslab grade {homework} --column "TITLE"`.'
+            sentences.append(
+                f"“{target.heading}” is left out, as it has other marks in it and may not be "
+                f'{homework}. Choose the column with `oddslab grade {homework} --column "TITLE"`.'
             )
+            continue
+        marks[target] = new
+        possible.append(_number(points) if points else "")
         sentences.append(
             f"It fills in “{target.heading}” for {len(marks[target])} of {len(roster.rows)} "
             "students and leaves the rest alone."
@@ -73,6 +74,8 @@ def import_file(
             sentences.append(
                 f"Marks out of {_number(out_of)} are scaled to {lms.name}’s {_number(points)}."
             )
+    if not marks:
+        raise IntakeError(" ".join([f"No file for {lms.name} was made.", *sentences[1:]]))
     if left_out := [homework for homework in scores if homework not in targets]:
         sentences.append(f"It leaves out {quoted(left_out, 12)}, which no single column names.")
 

@@ -30,6 +30,8 @@ class Submission:
     path: str = ""  # of the unchanged copy, within the homework's folder of originals
     digest: str = ""  # that file's SHA-256
     answered: bool = False
+    answer_count: int = 0
+    typed_id: str = ""
     problem: str = ""  # why it can't be graded, fit for the student to read
     notes: tuple[str, ...] = ()  # for the instructor
     receipt: str = ""  # the secret by which nbgrader's exchange addresses feedback

@@ -64,8 +64,13 @@ class _Rule:
                 name = roster.rows[only := hits.pop()].name
                 if not self.is_guess or work.lms == PLAIN or names_agree(work.name, name):
                     found[work.student] = only
-        claims = Counter([*found.values(), *done.values()])
+        claims = Counter(row for _, row in {(_person(s), r) for s, r in (found | done).items()})
         return {s: row for s, row in found.items() if not self.is_guess or claims[row] == 1}
+
+
+def _person(student: str) -> str:
+    """Brightspace's id for a student ends with the number of the folder that they handed in to."""
+    return re.sub(r"^(\d+)-\d+$", r"\1", student)
 
 
 def _own_ids(work: Submission) -> set[str]:
@@ -106,4 +111,6 @@ _RULES = (
     # After the name, since one student's Canvas number may be another's number in the registry.
     _Rule(lambda work: {work.sender.casefold()}, _row_ids),
     _Rule(_pieces, lambda row: _loosely(row.ids) | _row_ids(row) | _row_names(row)),
+    # Anyone can type any id, so it only chooses among the rows that the LMS's name for them fits.
+    _Rule(lambda work: {work.typed_id if work.name and work.lms != PLAIN else ""}, _row_ids),
 )

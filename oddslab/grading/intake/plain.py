@@ -36,10 +36,12 @@ class Plain(Lms):
 
 
 def with_sender(file: File, work: Submission, homework: str) -> Submission:
-    """A loose notebook that still has the handout's name goes by the id that is typed in it."""
+    """A loose notebook that still has the handout's name goes by the id that is typed in it too."""
     if work.lms == PLAIN and not work.login and work.sender.casefold() == homework.casefold():
         with suppress(Unreadable):
-            return replace(work, sender=read_notebook(file.read()).typed_id or work.sender)
+            if typed := read_notebook(file.read()).typed_id:
+                # Not by that alone, or a borrowed id would displace its owner's work.
+                return replace(work, sender=f"{homework}-{typed}")
     return work
 
 

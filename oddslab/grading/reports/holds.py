@@ -67,10 +67,10 @@ class Holds:
     def doubts(self, student: Student) -> list[str]:
         """The reasons to hold a whole result, other than its id."""
         doubts = [*student.doubts, *self.graded[student.id].doubts]
-        if student.work and student.work.documents and (blank := self._blank_writing(student)):
+        if student.documents and (blank := self._blank_writing(student)):
             doubts.append(
                 f"{', '.join(blank)} is blank, but may be answered in "
-                f"{quoted(student.work.documents)}, in originals/{self.homework}/{student.id}/."
+                f"{quoted(student.documents)}, in originals/{self.homework}/{student.id}/."
             )
         if copy := self.copies.get(student.id):
             doubts.append(

@@ -88,7 +88,8 @@ def _in_place_of(student: Student, other: Student, ours: Arrival, theirs: Arriva
         doubt = f"{described(work)} was graded, but may be older than their work as “{other.id}”."
     if student.lms == PLAIN:
         known = {name: getattr(other, name) for name in ("lms", "feedback_name")}
-        student = replace(student, late=student.late or other.late or None, **known)
+        late, time = student.late or other.late or None, student.submitted_at or other.submitted_at
+        student = replace(student, late=late, submitted_at=time, **known)
     doubts = (*student.doubts, doubt) if doubt and work.digest != rival.digest else student.doubts
     student = replace(student, replaces=(*student.replaces, other.id), doubts=doubts)
     return _noting(student, f"Takes the place of the same student's work as “{other.id}”.")

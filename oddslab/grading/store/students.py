@@ -13,6 +13,7 @@ from oddslab.grading.intake import (
 from oddslab.grading.store.submissions import (
     Arrival,
     current_work,
+    first_time,
     is_later,
 )
 from oddslab.tutor.samples import normalise_id
@@ -33,6 +34,7 @@ class Student:
         extension: The instructor's, once `late` and `late_by` allow for it.
         feedback_name: The feedback's path in the LMS's bulk upload, without a suffix.
         replaces: Their other ids, whose work this takes the place of.
+        documents: Whatever else they have handed in that may hold a written answer.
         doubts: Reasons for a person to confirm that this is the work to mark.
     """
 
@@ -49,6 +51,7 @@ class Student:
     feedback_name: str = ""
     roster_row: int | None = None
     replaces: tuple[str, ...] = ()
+    documents: tuple[str, ...] = ()
     doubts: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
 
@@ -84,6 +87,12 @@ def student_from(student: str, arrivals: Sequence[Arrival]) -> Student:
     others = [a.submission for a in arrivals if a.submission.digest != work.digest]
     failed = [other for other in others if other.problem and is_later(other, work)]
     doubts = [work.doubt, *(later_attempt_failed(work, other) for other in failed)]
+    doubts += [
+        f"{described(work)} was graded as their latest work, but has {work.answer_count} answers "
+        f"where {described(other)} has {other.answer_count}."
+        for other in others
+        if work.digest and 2 * work.answer_count < other.answer_count and not is_later(other, work)
+    ]
     notes = work.notes
     if rivals := [o for o in others if o.answered and (is_later(work, o) or is_later(o, work))]:
         notes += (
@@ -97,9 +106,10 @@ def student_from(student: str, arrivals: Sequence[Arrival]) -> Student:
         known_ids([known.sender, known.login]),
         login_known=bool(known.login) and " " not in known.login,
         late=known.late if known is work else known.late or None,
-        submitted_at=work.time,
+        submitted_at=first_time(work, arrivals) or known.time,
         lms=known.lms,
         feedback_name=known.feedback_name,
+        documents=tuple(dict.fromkeys(n for a in arrivals for n in a.submission.documents)),
         doubts=tuple(dict.fromkeys(filter(None, doubts))),
         notes=notes,
     )

@@ -62,13 +62,23 @@ def current_work(arrivals: Sequence[Arrival]) -> Arrival:
 
 def not_superseded(arrivals: Sequence[Arrival]) -> list[Arrival]:
     """Those that no other outranks. Only work that is dated by the same means can be compared."""
+    standing = _uncorrected(arrivals)
+    return [a for a in standing if not any(_outranks(b.submission, a.submission) for b in standing)]
+
+
+def first_time(work: Submission, arrivals: Sequence[Arrival]) -> datetime | None:
+    """When this file was first handed in, since to send it again makes it no later."""
+    same = (a.submission for a in _uncorrected(arrivals) if a.submission.digest == work.digest)
+    return min((each.time for each in same if each.time and each.digest), default=work.time)
+
+
+def _uncorrected(arrivals: Sequence[Arrival]) -> list[Arrival]:
     works = [arrival.submission for arrival in arrivals]
-    standing = [
+    return [
         arrival
         for place, arrival in enumerate(arrivals)
         if not any(_corrects(later, works[place]) for later in works[place + 1 :])
     ]
-    return [a for a in standing if not any(_outranks(b.submission, a.submission) for b in standing)]
 
 
 def is_later(work: Submission, other: Submission) -> bool:

@@ -203,5 +203,17 @@ def test_an_attempt_that_is_passed_over_holds_the_result_if_it_has_another_answe
 def test_documents_beside_the_notebook_are_listed_but_not_its_own_export(course):
     beside = {"Q5.docx": course.zipped({"[Content_Types].xml": b""}), "hw1.pdf": b"%PDF"}
     beside |= {"onlinetext.html": b"<p>Because</p>", "data.csv": b"a,b", "text.html": b""}
+    beside |= {"hw1.ipynb - Colab.pdf": b"%PDF", "hw1 essay.pdf": b"%PDF"}
     documents = course.hand_in({"hw1.ipynb": course.work()} | beside).documents
-    assert documents == ("Q5.docx", "onlinetext.html")
+    assert documents == ("Q5.docx", "hw1 essay.pdf", "onlinetext.html")
+
+
+@pytest.mark.parametrize(
+    ("typed", "documents"),
+    [("Because.", ("Submission Field.txt",)), ("There is no student submission text data.", ())],
+)
+def test_text_that_was_typed_into_blackboard_is_a_document(course, typed, documents):
+    stem = "HW1_ada_attempt_2026-03-01-10-00-00"
+    receipt = f"Name: Ada Demo (ada)\r\n\r\nSubmission Field:\r\n{typed}\r\n\r\nComments:"
+    download = course.take_in({f"{stem}.txt": receipt, f"{stem}_a.ipynb": course.work()})
+    assert [submission.documents for submission in download.submissions] == [documents]

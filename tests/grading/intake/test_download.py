@@ -197,5 +197,5 @@ def test_another_homeworks_download_is_refused_but_a_few_wrong_files_are_not(cou
 
 def test_a_loose_notebook_with_the_handouts_name_goes_by_the_id_typed_in_it(course):
     work = course.work().replace(b'student_id = \\"\\"', b"student_id = 'Ada'")
-    for name, student in (("hw1.ipynb", "ada"), ("bo.ipynb", "bo")):
+    for name, student in (("hw1.ipynb", "hw1-ada"), ("bo.ipynb", "bo")):
         assert [each.student for each in course.take_in({name: work}).submissions] == [student]

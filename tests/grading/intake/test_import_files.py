@@ -173,3 +173,10 @@ def test_other_marks_are_replaced_only_under_the_homeworks_own_name_or_when_aske
         assert (rows(file)[-1][-1], "changes 1 of the marks" in file.description) == ("13", True)
     for there in ("", "0.00", "13.00"):
         assert "changes" not in filled(title, there).description
+
+
+def test_one_doubtful_column_keeps_no_other_from_being_filled_in(course):
+    roster = course.roster("Student,ID,Section,HW1 review (7),HW2 (8)\nAda,1,A,4,\n")
+    file = import_file(roster, THIRTEEN | {"hw2": (5, {0: 3})})
+    assert [row[3:] for row in rows(file)] == [["HW2 (8)"], ["3"]]
+    assert "“HW1 review (7)” is left out" in file.description

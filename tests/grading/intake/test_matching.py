@@ -65,3 +65,22 @@ def test_work_under_two_of_a_students_ids_shares_their_row(course):
 def test_another_assignments_moodle_worksheet_matches_nobody(course):
     worksheet = "Identifier,Full name,Grade\nParticipant 5,Ada Okafor,\n"
     assert rows(course, ["Ada Okafor_9_assignsubmission_file/a"], worksheet) == {}
+
+
+def test_one_students_work_in_two_of_brightspaces_folders_shares_their_row(course):
+    names = [f"11-{folder} - Ada Okafor - Mar 1, 2026 941 PM/a.ipynb" for folder in (22, 23)]
+    assert rows(course, names, ROSTER) == {"11-22": 0, "11-23": 0}
+
+
+@pytest.mark.parametrize(
+    ("path", "row"),
+    [
+        ("11-22 - Mei Chen - Mar 1, 2026 941 PM/a.ipynb", 3),
+        ("11-22 - Ben Vance - Mar 1, 2026 941 PM/a.ipynb", None),
+        ("someone/a.ipynb", None),
+    ],
+)
+def test_a_typed_id_chooses_only_among_rows_that_the_lms_s_name_fits(course, path, row):
+    work = course.work().replace(b'student_id = \\"\\"', b"student_id = '00888'")
+    [submission] = course.take_in({path: work}).submissions
+    assert match_roster([submission], course.roster(ROSTER)).rows.get(submission.student) == row

@@ -36,8 +36,7 @@ DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
 def result(odds=RIGHT, essay=12, *, name="ada", marks=None, decisions=None, term=None, **fields):
     """One student's, with 10% off for each day late, up to half."""
-    work = Submission(name, digest="file", documents=fields.get("documents", ()))
-    student = Student(name, work=work, **fields.pop("student", {}))
+    student = Student(name, work=Submission(name, digest="file"), **fields.pop("student", {}))
     answers = {"odds": odds, "essay": fields.get("written", Answer("Because.", None))}
     grading = Grading(fields.pop("work", "file"), typed_id=name.lower(), answers=answers)
     entry = Entry(marks={"essay": Mark(manual=essay)} | (marks or {}))
@@ -204,7 +203,7 @@ def test_a_mark_by_hand_is_queued_again_if_the_key_overtakes_it(before, by_hand,
 
 
 def test_a_blank_written_answer_is_held_while_it_may_be_in_another_file():
-    beside = {"written": Answer("", 0), "documents": ("Q2.docx",)}
+    beside = {"written": Answer("", 0), "student": {"documents": ("Q2.docx",)}}
     held = result(essay=None, **beside)
     assert (held.score, "Q2.docx" in held.holds[0]) == (None, True)
     assert result(essay=5, **beside).score == 13

@@ -352,3 +352,16 @@ def test_work_under_two_ids_keeps_what_the_lms_said_and_is_held_if_unclear(
     assert (office.answers()[ada.id], ada.late) == (stands, True)
     assert ada.feedback_name == "demoada_LATE_101_9001_hw1"
     assert [doubt in each for each in ada.doubts] == [True] * bool(doubt)
+
+
+def test_work_is_as_late_as_when_it_first_came_or_as_the_work_that_it_corrects(office):
+    office.blackboard("all", ("ada", 1, 1), ("ada", 4, 1), ("bo", 4, 1))
+    office.download("email", {"bo/hw1.ipynb": 2})
+    days = {name: s.submitted_at.astimezone().day for name, s in office.students().items()}
+    assert (days, office.answers()) == ({"ada": 1, "bo": 4}, {"ada": "1", "bo": "2"})
+
+
+def test_new_work_that_has_lost_most_of_the_answers_is_held(office):
+    office.download("first", {"ada/hw1.ipynb": 1})
+    office.download("second", {"ada/hw1.ipynb": "..."})
+    assert "has 0 answers where “hw1.ipynb” has 1" in office.students()["ada"].doubts[0]
