@@ -226,11 +226,9 @@ def at_the_quiz(without_python):
     return learner
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def reader(browser):
-    page = browser.new_page()
-    yield page
-    page.close()
+    return browser.new_page()
 
 
 @needs_pyodide
@@ -427,11 +425,28 @@ def test_a_downloaded_notebook_knows_where_the_site_is(at_the_quiz, reader, addr
         assert [cell for cell in cells if cell.source.endswith(f'\n_set_up("{address}")')]
 
 
-def test_search_finds_a_lesson(reader, address):
+def test_the_file_list_can_save_a_copy_and_a_missing_notebook_is_explained(at_the_quiz, tmp_path):
+    learner = at_the_quiz
+    learner.type("risk = ...", "risk = 0.111")
+    learner.in_notebook("await panel.context.save()")
+    learner.page.goto(f"{learner.address}run/tree/index.html")
+    learner.page.locator(".jp-DirListing-item", has_text="homework").dblclick()
+    expect(learner.page.locator(".jp-DirListing-item")).to_contain_text(["quiz"])
+    assert learner.page.url.endswith("run/tree/index.html")
+    assert "risk = 0.111" in learner.download("Save a copy", tmp_path).read_text("utf-8")
+    learner.page.goto(f"{learner.address}run/notebooks/index.html?path=withdrawn.ipynb")
+    expect(learner.page.locator("#course-status")).to_contain_text("not on this site")
+
+
+def test_search_finds_a_lesson_and_quotes_no_solution(reader, address):
     reader.goto(address)
     reader.get_by_placeholder("Search").fill("crosstab")
     reader.keyboard.press("Enter")
     expect(reader.locator("#search-results")).to_contain_text("The 2×2 table")
+    quotable = "async url => Search.htmlToText(await (await fetch(url)).text())"
+    text = reader.evaluate(quotable, "lessons/02_two_by_two_table.html")
+    assert "Task 1." in text
+    assert "obesity_or =" not in text
 
 
 def reading_pages(site):
@@ -473,17 +488,20 @@ def test_no_file_holds_the_salt_a_key_or_a_column_that_was_not_asked_for(site, c
 
 
 @pytest.mark.skipif(not AXE, reason="needs the path of axe.min.js in ODDSLAB_AXE")
-@pytest.mark.parametrize(("width", "scheme"), [(1400, "light"), (390, "dark")])
-def test_axe_finds_nothing_serious(browser, address, width, scheme):
-    page = browser.new_page(viewport={"width": width, "height": 900}, color_scheme=scheme)
-    for name in ("index", "homework", "lessons/02_two_by_two_table", "lessons/formulas"):
-        page.goto(f"{address}{name}.html")
-        page.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
-        page.add_script_tag(path=AXE)
-        found = page.evaluate("axe.run({resultTypes: ['violations']})")["violations"]
+@pytest.mark.parametrize(
+    "name", ["index", "homework", "lessons/02_two_by_two_table", "lessons/formulas"]
+)
+def test_axe_finds_nothing_serious(reader, address, name):
+    reader.goto(f"{address}{name}.html")
+    reader.evaluate("document.querySelectorAll('details').forEach(fold => fold.open = true)")
+    reader.add_style_tag(content="* { transition: none !important }")
+    reader.add_script_tag(path=AXE)
+    for width, scheme in [(1400, "light"), (390, "dark")]:
+        reader.set_viewport_size({"width": width, "height": 900})
+        reader.emulate_media(color_scheme=scheme)
+        found = reader.evaluate("axe.run({resultTypes: ['violations']}).then(r => r.violations)")
         assert [rule for rule in found if rule["impact"] in ("serious", "critical")] == []
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-    page.close()
+        assert reader.evaluate("document.documentElement.scrollWidth") <= width
 
 
 @exhaustive

@@ -24,11 +24,22 @@ _EXTENSIONS = ("@jupyter-widgets/jupyterlab-manager", "@jupyterlite/pyodide-kern
 _FROM_THE_WORKER = "../../../.."
 _APPS = ("notebooks", "tree", "edit")
 _BROWSER = Path(__file__).with_name("browser")
+_DISABLED = (
+    # "Not Trusted" and "Last Checkpoint: 3 days ago" alarm a beginner, whose work is safe.
+    "@jupyter-notebook/notebook-extension:trusted",
+    "@jupyter-notebook/notebook-extension:checkpoints",
+    "@jupyter-notebook/notebook-extension:kernel-logo",
+    # It gives each folder in the file list an address that a static host doesn't have.
+    "@jupyter-notebook/application-extension:tree-updater",
+)
 
 _SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},
-    "@jupyterlab/notebook-extension:tracker": {"autoStartDefaultKernel": True},
+    "@jupyterlab/notebook-extension:tracker": {
+        "autoStartDefaultKernel": True,
+        "codeCellConfig": {"lineNumbers": False, "lineWrap": True},
+    },
     "@jupyter-notebook/notebook-extension:scroll-output": {"autoScrollOutputs": False},
 }
 
@@ -68,7 +79,8 @@ def build_lite(
     for app in _APPS:
         page = folder / app / "index.html"
         html = page.read_text(encoding="utf-8").replace("<html>", '<html lang="en">')
-        page.write_text(html.replace("</body>", f"{bar}</body>"), encoding="utf-8")
+        # The file list's page has no <body>. A browser makes one, and puts the bar in it.
+        page.write_text(html.replace("</html>", f"{bar}</html>"), encoding="utf-8")
 
 
 def run_jupyterlite(source: Path, folder: Path) -> None:
@@ -97,8 +109,7 @@ def _configuration(storage: str, wheels: list[str], *, own_pyodide: bool) -> dic
         "appName": "oddslab",
         "appUrl": "./tree",
         "contentsStorageName": storage,
-        # "Not Trusted" alarms a beginner, and gives them nothing to do.
-        "disabledExtensions": ["@jupyter-notebook/notebook-extension:trusted"],
+        "disabledExtensions": _DISABLED,
         "exposeAppInBrowser": True,
         "litePluginSettings": {"@jupyterlite/pyodide-kernel-extension:kernel": kernel},
         "settingsOverrides": _SETTINGS,

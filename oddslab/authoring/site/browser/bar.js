@@ -10,6 +10,8 @@ const STATUS = {
   importing: "Loading the statistics libraries. Nearly there…",
   restarting: "Starting Python again. This can take a minute.",
   ready: "Ready. Your work is saved in this browser only.",
+  files: "Double-click a file to open it. Your changes are saved in this browser only.",
+  missing: "That file is not on this site, or in this browser. Go back to the lessons to find it.",
   slow: "Python is slow to arrive. If reloading doesn’t help, your network may block it: download the notebook, and use Colab.",
   failed: "Part of Python didn’t arrive. Check your connection, and reload this page.",
   noFiles: "Python can’t reach your data or progress. Reload this page, at an https:// address and in a window that isn’t private.",
@@ -154,6 +156,10 @@ element("keep").addEventListener("click", () => {
   element("keeping").hidden = !element("keeping").hidden;
   element("keep").setAttribute("aria-expanded", !element("keeping").hidden);
 });
+element("dismiss").addEventListener("click", () => {
+  element("message").textContent = "";
+  element("keep").focus();
+});
 // Jupyter lays itself out again only when the window changes size.
 new ResizeObserver(() => window.dispatchEvent(new Event("resize"))).observe(element("bar"));
 navigator.storage?.persist?.().then((granted) => (element("eviction").hidden = granted));
@@ -161,23 +167,26 @@ navigator.storage?.persist?.().then((granted) => (element("eviction").hidden = g
 const app = await until(() => window.jupyterapp);
 const { contents } = app.serviceManager;
 const paths = notePaths(contents);
+const kind = location.pathname.split("/").at(-2);
+const path = new URLSearchParams(location.search).get("path") ?? "";
 await app.restored;
-const kind = document.body.dataset.notebook;
-const opened = () => app.shell.currentWidget?.context && app.shell.currentWidget;
-const panel = kind === "tree" ? null : await until(opened);
-if (panel) {
-  await panel.context.ready;
-  keepInStep(contents, panel.context, (kept) => {
-    element("message").textContent = `This was also changed in another tab. That version is among your files, as ${kept}.`;
-  });
-}
-offerCopies(contents, panel?.context);
-if (kind === "notebooks") {
-  hideInstallStep(panel.content);
-  followLinks(panel, paths);
-  offerNotebook(contents, panel.context);
-  followRestarts(panel.sessionContext);
-  warmUp(panel);
+if (kind === "tree" || !path || !(await work.exists(contents, path))) {
+  offerCopies(contents);
+  show(kind === "tree" ? "files" : "missing");
 } else {
-  show("ready");
+  const panel = await until(() => app.shell.currentWidget?.context && app.shell.currentWidget);
+  await panel.context.ready;
+  offerCopies(contents, panel.context);
+  if (kind === "notebooks") {
+    keepInStep(contents, panel.context, (kept) => {
+      element("message").textContent = `This was also changed in another tab. That version is among your files, as ${kept}.`;
+    });
+    hideInstallStep(panel.content);
+    followLinks(panel, paths);
+    offerNotebook(contents, panel.context);
+    followRestarts(panel.sessionContext);
+    warmUp(panel);
+  } else {
+    show("ready");
+  }
 }

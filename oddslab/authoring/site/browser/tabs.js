@@ -1,9 +1,9 @@
-// One file that is open in two tabs, each of which would save over the other's work.
+// One notebook that is open in two tabs, each of which would save over the other's work.
 
 import { gist, setAside } from "./work.js";
 
 /**
- * Keep an open file in step with the stored one, in place of Jupyter's "Overwrite or Revert?" box.
+ * Keep an open notebook in step with the stored one, without Jupyter's "Overwrite or Revert?" box.
  * If both have been edited, the stored one is set aside, and `onKept` is given its new name.
  */
 export function keepInStep(contents, context, onKept) {

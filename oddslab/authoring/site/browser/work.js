@@ -149,4 +149,4 @@ async function write(contents, { path, type, format, content }) {
   await contents.save(path, { type, format, content });
 }
 
-const exists = (contents, path) => contents.get(path, { content: false }).then(Boolean, () => false);
+export const exists = (contents, path) => contents.get(path, { content: false }).then(Boolean, () => false);

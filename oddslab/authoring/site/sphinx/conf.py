@@ -52,6 +52,7 @@ html_theme_options = {
 _MATHS_CHARACTERS = "20-17f,300-3ff,2000-22ff,27e6-27ef,1d434-1d467,1d6e2-1d71b"
 # A browser would break a line between these two.
 _MATHS_AND_STOP = re.compile(r"<math\b(?:(?!</math>).)*</math>[,.;:?)]+")
+_BESIDE_THE_NAME = {"Lesson": "beside lesson", "In Python": "beside"}
 
 
 def _mathml(latex: str, display: str) -> str:
@@ -84,6 +85,9 @@ def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: 
         box["tabindex"] = "0"
     for table in page.select("#formula-sheet table, #glossary table"):
         _name_columns(table)
+    for options in page.select(".task ul"):
+        if options.get_text(strip=True).startswith("(a)"):
+            options["class"] = "lettered"
     for corner in page.select("th"):
         if not corner.get_text(strip=True):
             corner.name = "td"
@@ -97,13 +101,13 @@ def _finish_page(_app: Sphinx, _page: str, _template: str, context: Any, _tree: 
 
 
 def _name_columns(table: Tag) -> None:
-    """Tell the style sheet which column has the lesson's number, and which names the row."""
+    """Tell the style sheet which column names the row, and which goes beside that on a phone."""
     headings = [heading.get_text(strip=True) for heading in table.select("th")]
-    if "Lesson" in headings:
-        table["class"] = "docutils by-lesson"
+    for heading in _BESIDE_THE_NAME.keys() & headings:
+        table["class"] = "docutils stacked"
         for row in table.select("tbody tr"):
             cells = list(row.select("td"))
-            cells.pop(headings.index("Lesson"))["class"] = "lesson"
+            cells.pop(headings.index(heading))["class"] = _BESIDE_THE_NAME[heading]
             cells[0]["class"] = "name"
 
 

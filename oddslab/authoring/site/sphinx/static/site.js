@@ -13,3 +13,9 @@ for (const link of document.querySelectorAll('a[download][href$=".ipynb"]')) {
     Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download }).click();
   });
 }
+
+// A search result quotes no folded text, which would give away a solution.
+if (typeof Search !== "undefined") {
+  const toText = Search.htmlToText;
+  Search.htmlToText = (html, anchor) => toText(html.replace(/<details.*?<\/details>/gs, ""), anchor);
+}
