@@ -10,6 +10,7 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 from nbgrader.apps import NbGraderAPI
+from sqlalchemy import Engine, event
 from typer.testing import CliRunner
 
 from oddslab.authoring.new_course import build_missing, create_course
@@ -81,6 +82,11 @@ TRIAL = "Essai clinique été;;;\r\n;;;\r\nPatient;Arm;Cured;Dose\r\n" + "".join
     f"secret{n};{'drug' if n % 2 else 'None'};{int(n % 7 < 2)};{n * n % 997},5\r\n"
     for n in range(2000)
 )
+
+
+@event.listens_for(Engine, "connect")
+def never_wait_for_the_disk(connection, _):
+    connection.execute("PRAGMA synchronous = OFF")
 
 
 class Teacher:

@@ -4,6 +4,7 @@ import copy
 import io
 import json
 import zipfile
+from unittest.mock import patch
 
 import nbformat
 import psutil
@@ -13,6 +14,7 @@ from nbconvert import HTMLExporter
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
 from oddslab.content import AUTOGRADER
+from oddslab.grading.runner import Limits
 from oddslab.tutor.handout import ANSWER_MIME
 
 # No other question needs ALONE, and three need SHARED.
@@ -357,7 +359,8 @@ def teacher(new_teacher):
     roster = teacher.root / "roster.csv"
     rows = [f'{student},"{name}"\n' for student, name in NAMES.items()]
     roster.write_text("".join(["id,name\n", *rows]), encoding="utf-8")
-    teacher.grades = teacher.grade(roster=roster)
+    with patch.object(teacher.runner, "limits", Limits(cell_seconds=1, memory_mb=200, output_mb=1)):
+        teacher.grades = teacher.grade(roster=roster)
     return teacher
 
 

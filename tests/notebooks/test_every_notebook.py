@@ -90,8 +90,9 @@ class TestEveryNotebook:
         self, master, tmp_path, run
     ):
         built = build(master)
-        holds = [cell.source for cell in read_master(master).cells if cell.metadata.get("holds")]
-        prose = " ".join(c.source for c in read_master(master).cells if c.cell_type == "markdown")
+        cells = read_master(master).cells
+        holds = [cell.source for cell in cells if cell.metadata.get("holds")]
+        prose = " ".join(cell.source for cell in cells if cell.cell_type == "markdown")
         notebook = copy.deepcopy(built.solved)
         notebook.cells.append(new_code_cell(HOLD + "".join(holds or ["hold({})"])))
         outputs = run(notebook, tmp_path)

@@ -85,5 +85,5 @@ def test_no_answer_is_printed_between_its_task_and_the_next(lesson):
             below = below.split(PROMPT_MARK)[0].replace("−", "-")
             numbers = [float(n) for n in re.findall(r"-?\d+\.\d+|\b\d{2,}\b", below)]
             runs = zip(*(numbers[i:] for i in range(question.form)), strict=False)
-            printed += [(name, run) for run in runs if question.judge(list(run)).credit == 1]
+            printed += [(name, run) for run in runs if question.is_right(question.read(run))]
     assert printed == []
