@@ -36,6 +36,12 @@ _CALLS_THE_TUTOR = re.compile(
     re.IGNORECASE,
 )
 _FUNCTIONS = {"ln": "log", **{name: name for name in ("exp", "log", "log2", "log10", "sqrt")}}
+# Characters that come with text pasted from a page, and what to type in their place.
+_PASTED = {
+    **dict.fromkeys("−–—", "the keyboard's short minus sign, `-`"),
+    **dict.fromkeys("“”‘’", 'straight quotes, `"`'),
+    **{"×": "`*`", "÷": "`/`", "²": "`** 2`", "√": "`np.sqrt(...)`"},
+}
 _ARITHMETIC = (
     "- Write `*` to multiply, `/` to divide, `-` to subtract and `**` for a power: "
     "`2 * (3 - 1) ** 2`.\n"
@@ -71,6 +77,20 @@ def _advice(error: BaseException, forms: Mapping[str, Form]) -> tuple[str, str] 
         return (
             "Three dots are still there",
             "This cell uses a variable that is still `...`. Fill that one in first.",
+        )
+    if (pasted := re.match("invalid character '(.)'", message)) and pasted[1] in _PASTED:
+        return f"Python can't read {pasted[1]}", f"Delete it, and type {_PASTED[pasted[1]]}."
+    if isinstance(error, KeyError):
+        return (
+            "That label isn't there",
+            "Display the table or the result in a new cell, and copy the label exactly, with its "
+            "capital letters. A number, `True` or `False` has no quotes. For a table's row, write "
+            "`.loc[label]`.",
+        )
+    if type(error).__name__ == "PatsyError" and "is not defined" in message:
+        return (
+            "A name in the formula isn't a column",
+            "Display the table's `.columns` in a new cell, and copy each name exactly.",
         )
     if _is_muddled_call(error, line):
         calls = [text for name, text in _CALLS.items() if name in get_ipython().user_ns]

@@ -99,7 +99,7 @@ SKILLS = [
     ),
     Skill(
         "6b",
-        "Find that comparison's interval",
+        "Find an interval for any two groups",
         [categorical.error_of_a_difference, categorical.from_data],
     ),
     Skill(

@@ -135,6 +135,10 @@ def test_a_task_is_found_by_its_number_or_by_being_the_one_in_hand(lesson, said)
         ('obesity_sentence = {direction: "higher"}', 'like `"direction":`'),
         ('x = foo\nwhere_or_falls = "c"', "know the name foo"),
         ("odds_men = 1\nobesity_or = 2 / Odds_men", "one called `odds_men`"),
+        ("obesity_or = −1.75", "short minus sign"),
+        ('obesity_sentence = {"size": 3 × 4}', "type `*`"),
+        ('pd.Series({"Female": 1})["Women"]', "copy the label exactly"),
+        ('import patsy\npatsy.dmatrix("Sex", {"sex": [0, 1]})', "isn't a column"),
         ("obesity_or = ln(2)", "`np.log`"),
         ("import numpy as np\nobesity_or = np.ln(2)", "`np.log`"),
         ("x = 1\n obesity_or = 2", "Delete the spaces"),
@@ -142,7 +146,7 @@ def test_a_task_is_found_by_its_number_or_by_being_the_one_in_hand(lesson, said)
             (f"obesity_or = {typed}", "`**` for a power")
             for typed in (
                 "41%",
-                "3 × 4",
+                "3 x 4",
                 "2.5 ^ 2",
                 "(3 / 4",
                 "...1.46",
@@ -173,7 +177,7 @@ def test_a_beginners_error_is_explained(cell, code, advice):
     assert cell(code).count(advice) == 1
 
 
-@pytest.mark.parametrize("code", ['lesson.check("cd4_or", 1 / 0)', 'pd.DataFrame()["hint"]', "len"])
+@pytest.mark.parametrize("code", ['lesson.check("cd4_or", 1 / 0)', 'hint = int("x")', "len"])
 def test_other_errors_get_no_advice_that_would_mislead(cell, code):
     cell("lesson = ol.lesson(2)")
     assert "△" not in cell(code)
