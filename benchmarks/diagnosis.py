@@ -7,7 +7,6 @@ import ast
 import csv
 import gc
 import io
-import math
 import random
 import re
 import time
@@ -15,7 +14,7 @@ import warnings
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import redirect_stdout, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +30,11 @@ from oddslab.tutor.verdicts import Outcome, Verdict
 LEARNERS = Path(__file__).parents[1] / "tests/tutor/learners"
 HOMEWORK = sorted(path.stem for path in AUTOGRADER.glob("keys/*.py"))
 STUDENT, SEED, DRAWS = "fresh", "benchmark", 50
+WRITTEN = {
+    "Unrounded": ".17g",
+    **{f"{n} figures": f".{n}g" for n in (4, 3, 2)},
+    **{f"{n} decimal{'s' * (n > 1)}": f".{n}f" for n in (3, 2, 1)},
+}
 
 Row = dict[str, str]
 
@@ -81,8 +85,8 @@ def value_of(code: str, variables: dict[str, Any]) -> Any:
     return variables["_value"]
 
 
-def cases(path: Path, wanted: Callable[[Row], bool] = bool) -> Iterator[tuple[Row, Verdict]]:
-    """Each row with its verdict. A row with no task only defines names for those that follow."""
+def answers(path: Path, wanted: Callable[[Row], bool]) -> Iterator[tuple[Row, Question, Any]]:
+    """Each row, with its question and its code's value. A row with no task only defines names."""
     defined: dict[str, list[str]] = defaultdict(list)
     for row in csv.DictReader(io.StringIO(path.read_text("utf-8"))):
         if not row["task"]:
@@ -92,7 +96,11 @@ def cases(path: Path, wanted: Callable[[Row], bool] = bool) -> Iterator[tuple[Ro
             answer = value_of("\n".join([*defined[row["notebook"]], row["code"]]), variables)
             question = questions_of(row["notebook"])[row["task"]]
             assert isinstance(question, Question)
-            yield row, question.judge(answer)
+            yield row, question, answer
+
+
+def cases(path: Path, wanted: Callable[[Row], bool] = bool) -> Iterator[tuple[Row, Verdict]]:
+    return ((row, question.judge(answer)) for row, question, answer in answers(path, wanted))
 
 
 def name_of(verdict: Verdict) -> str:
@@ -126,23 +134,51 @@ def numeric_questions() -> Iterator[Numeric]:
                 yield question
 
 
+def within_a_factor(reach: float, question: Numeric, rng: random.Random) -> list[float]:
+    return [x * reach ** rng.uniform(-1, 1) for x in question.right_answer()]
+
+
+def uniform(question: Numeric, rng: random.Random) -> list[float]:
+    """Any probability or difference of two, or else anything up to three times the answer."""
+    right, within = question.right_answer(), question.within
+    if within.high == 1:
+        return [rng.uniform(within.low, 1) for _ in right]
+    if within.null == 0:
+        return [rng.uniform(-3, 3) * max(1, abs(x)) for x in right]
+    return sorted(rng.uniform(0, 3 * x) for x in right)
+
+
 def false_names() -> None:
-    """Each wrong number is the right one times a factor that is uniform on the log scale."""
-    print("\n| Random wrong numbers | Unrounded | 4 figures | 3 figures | 2 figures |")
-    print("|:--|--:|--:|--:|--:|")
-    for reach in (2, 5):
+    kinds: dict[str, Callable[[Numeric, random.Random], list[float]]] = {
+        "Within a factor of 2": partial(within_a_factor, 2),
+        "Within a factor of 5": partial(within_a_factor, 5),
+        "Uniform": uniform,
+    }
+    print(f"\n| Random wrong numbers | {' | '.join(WRITTEN)} |\n|:--|{'--:|' * len(WRITTEN)}")
+    for kind, draw in kinds.items():
         rates = []
-        for figures in (17, 4, 3, 2):
-            rng, named, tried = random.Random(reach), 0, 0
+        for form in WRITTEN.values():
+            rng, named, tried = random.Random(kind), 0, 0
             for question in numeric_questions():
                 for _ in range(DRAWS):
-                    factors = [reach ** rng.uniform(-1, 1) for _ in question.right_answer()]
-                    scaled = map(math.prod, zip(factors, question.right_answer(), strict=True))
-                    verdict = question.judge([float(f"{x:.{figures}g}") for x in scaled])
+                    verdict = question.judge([float(f"{x:{form}}") for x in draw(question, rng)])
                     tried += verdict.credit < 1
                     named += verdict.message.startswith("It looks as if")
-            rates.append(f"{named / tried:.2%}")
-        print(f"| Within a factor of {reach} | {' | '.join(rates)} |")
+            rates.append(f"{named / tried:.1%}")
+        print(f"| {kind} | {' | '.join(rates)} |", flush=True)
+
+
+def names_kept_when_rounded() -> None:
+    """Of the learners' slips that are rightly named, those that keep the name once rounded."""
+    kept: Counter[str] = Counter()
+    for path in sorted(LEARNERS.glob("*.csv")):
+        for row, question, answer in answers(path, lambda row: row["named"] not in ("", "right")):
+            if isinstance(question, Numeric) and not question.exact:
+                for label, form in WRITTEN.items():
+                    verdict = question.judge([float(f"{x:{form}}") for x in question.read(answer)])
+                    kept[label] += name_of(verdict) == row["named"]
+    shares = (f"{count / kept['Unrounded']:.0%}" for count in kept.values())
+    print(f"| Learners' slips that keep their name | {' | '.join(shares)} |")
 
 
 def slowest_checks() -> None:
@@ -172,3 +208,4 @@ if __name__ == "__main__":
     slowest_checks()
     naming_rates()
     false_names()
+    names_kept_when_rounded()

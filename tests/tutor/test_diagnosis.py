@@ -78,6 +78,11 @@ def test_a_name_for_a_one_figure_answer_comes_with_a_doubt():
     assert "yours" not in ask.risk_after(6, 0.2).judge(odds).message
 
 
+def test_a_guess_of_zero_is_not_blamed_on_a_wrong_row_or_model():
+    assert not questions_of("7")["added_risk"].judge(0).mistake
+    assert not questions_of("6")["difference_se"].judge(0).mistake
+
+
 def test_the_collector_is_left_as_it_was_found():
     OBESITY.judge(1.3)
     assert gc.isenabled()

@@ -38,7 +38,9 @@ def explain(search: Search, answer: list[float], *, counted: bool = False) -> li
         matching = ([a for a in each if a.result == answer] for each in search.rounds())
         return next(filter(None, matching), [])
     if len(answer) == 1 and (answer == [0] or abs(answer[0] - 1) < _NOISE):
-        return [attempt for attempt in search.likely if is_same(answer, attempt.result)]
+        # These are also what people guess, and no wrong row or model makes a likelier story.
+        found = (attempt for attempt in search.likely if is_same(answer, attempt.result))
+        return [attempt for attempt in found if attempt.cost <= TYPICAL or not attempt.carried]
     if len(answer) == 1 and abs(answer[0] - 1) <= _ALMOST_ONE:
         return _explain_almost_one(search, answer[0])
     return _explain_short(search, answer) if is_short(answer) else _explain_long(search, answer)
