@@ -16,7 +16,7 @@ def favoured(gap):
 
 def questions(wells):
     straight = ol.fit("switched ~ arsenic + distance_m", wells)
-    logged = straight.refit("log(arsenic) + distance_m")
+    logged = straight.refit("np.log(arsenic) + distance_m")
     aic_gap = ask.aic_difference(straight, logged)
 
     def arsenic(a, b):
@@ -44,7 +44,7 @@ def questions(wells):
                 },
             },
         ).but(points=0.5),
-        "chemists_slope": ask.slope_in_base(logged.coefficients["log(arsenic)"], 10, units=100),
+        "chemists_slope": ask.slope_in_base(logged.coefficients["np.log(arsenic)"], 10, units=100),
         "arsenic_sentence": ask.factor_sentence(
             ask.odds_ratio(arsenic(1.4, 1)),
             outcome="switching",

@@ -63,7 +63,7 @@ def questions():
                 "measure": ask.words(
                     {"log-odds": ask.RIGHT, "odds": not_log_odds, "risk": not_log_odds}
                 ),
-                "direction": ask.words({"lower": ask.RIGHT, "higher": "say-direction"}),
+                "direction": ask.words({"lower": ask.RIGHT, "higher": "slope-direction"}),
                 "claim": ask.words(
                     {"cause and effect": ask.RIGHT, "association only": "say-too-timid"}
                 ),

@@ -18,10 +18,10 @@ HINTS = {
 def questions():
     education = ol.fit("high_risk ~ education", ol.load("framingham_counts"), trials="total")
     college = ask.compare(education, "education", "College", "High school or GED")
-    cancer = ol.load("breast_cancer_race_counts")
-    groups = ask.groups(cancer, "race_ethnicity", outcome="late_stage", trials="total")
-    model = ol.fit("late_stage ~ race_ethnicity", cancer, trials="total")
-    asian_black = ask.compare(model, "race_ethnicity", ASIAN, BLACK)
+    cancer = ol.load("breast_cancer_race_counts").rename(columns={"race_ethnicity": "group"})
+    groups = ask.groups(cancer, "group", outcome="late_stage", trials="total")
+    model = ol.fit("late_stage ~ group", cancer, trials="total")
+    asian_black = ask.compare(model, "group", ASIAN, BLACK)
     wrong_scale = (
         "read the coefficient on the wrong scale",
         "A coefficient is on the same scale as the left side of the model.",
@@ -50,7 +50,7 @@ def questions():
                 "measure": ask.words(
                     {"log-odds": ask.RIGHT, "odds": wrong_scale, "risks": wrong_scale}
                 ),
-                "direction": ask.words({"higher": ask.RIGHT, "lower": "say-direction"}),
+                "direction": ask.words({"higher": ask.RIGHT, "lower": "slope-direction"}),
                 "reference": ask.words(
                     {
                         "at term": ask.RIGHT,
@@ -106,7 +106,7 @@ def questions():
             ]
         ),
         "asian_vs_hispanic": ask.interval(
-            ask.compare(model, "race_ethnicity", ASIAN, "Hispanic-Latino")
+            ask.compare(model, "group", ASIAN, "Hispanic-Latino")
         ).but(
             hints=[
                 "The easier method is to fit again. Which group should be the reference now?",

@@ -90,7 +90,10 @@ def questions():
             "ratio near 1 may only mean that its unit is small.",
         ),
         "decade_percent": ask.percent_for_step(SLOPE, 10).also(
-            {("multiplied the yearly 6% by ten", "Each year multiplies the odds again."): 60}
+            {
+                ("multiplied the yearly 6% by ten", "Each year multiplies the odds again."): 60,
+                "k-adds-percent": 10 * 5.9,
+            }
         ),
         "published_interval": ask.interval_for_step(SLOPE, STANDARD_ERROR, 10),
         "risk_at_70": ask.centred_risk(INTERCEPT, SLOPE, CENTRE, 70),

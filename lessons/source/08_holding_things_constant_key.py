@@ -173,7 +173,7 @@ def questions():
         ),
         "obesity_row": ask.Choice(
             {
-                "People with and without obesity, at any blood pressures": (
+                "People with and without obesity, with blood pressure ignored": (
                     "adjusted-row-as-crude"
                 ),
                 "The odds with and without obesity: its total effect": ("table-2-fallacy"),

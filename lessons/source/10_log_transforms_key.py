@@ -13,23 +13,25 @@ HINTS = {
 
 def questions():
     logged = ol.fit(
-        "deaths ~ insecticide * log(deposit)",
+        "deaths ~ insecticide * np.log(deposit)",
         ol.load("insecticide"),
         trials="total",
         reference={"insecticide": "g-BHC"},
     )
+    # Replies name a model's rows, so the columns and formulas are the lesson's own.
+    in_decilitres = ol.load("vasoconstriction").eval(
+        "volume = 10 * volume_l\nrate = 10 * rate_l_per_s"
+    )
     breaths = ol.fit(
-        "vasoconstriction ~ log(volume_l) + log(rate_l_per_s)", ol.load("vasoconstriction")
+        "vasoconstriction ~ np.log(volume) + np.log(rate)",
+        in_decilitres[["vasoconstriction", "volume", "rate"]],
     )
 
     def dose(spray, a, b):
         return ask.odds_ratio(ask.compare(logged, "deposit", a, b, at={"insecticide": spray}))
 
-    deeper, faster = (ask.compare(breaths, name, 1.1, 1) for name in ("volume_l", "rate_l_per_s"))
-    in_decilitres = ol.load("vasoconstriction").eval("volume = 10 * volume_l")
-    product = ol.fit(
-        "vasoconstriction ~ volume * rate", in_decilitres.eval("rate = 10 * rate_l_per_s")
-    )
+    deeper, faster = (ask.compare(breaths, name, 1.1, 1) for name in ("volume", "rate"))
+    product = ol.fit("vasoconstriction ~ volume * rate", in_decilitres)
 
     return {
         "equal_step": ask.Choice(
@@ -121,7 +123,8 @@ def questions():
                 "With no interaction, the ratio of odds ratios is 1. Is 1 inside the interval?",
                 "Now read the upper limit. Have the data excluded a large interaction?",
             ],
-            working="The interval includes 1, so the data fit no interaction. It also includes 3, "
+            working="The interval includes 1, so there may be no interaction. "
+            "It also includes 3, "
             "which would triple the odds ratio with each doubling. p = 0.18 can't tell us which.",
         ),
         "larger_breath_or": ask.odds_ratio(
@@ -133,7 +136,7 @@ def questions():
                 "That slope is for 1 dl. Multiply it by 3, and then exponentiate.",
             ]
         ),
-        "smaller_or": ask.odds_ratio(ask.compare(breaths, "volume_l", 0.8, 1)).but(
+        "smaller_or": ask.odds_ratio(ask.compare(breaths, "volume", 0.8, 1)).but(
             hints=[
                 "Start from 100, and take away 20%. What has 100 been multiplied by? That is k.",
                 'Raise k to the power of `fits["Logged"].params["np.log(volume)"]`.',
@@ -178,7 +181,7 @@ def questions():
             "The sniff is smaller and faster than any breath measured, so the data can't say.",
         ),
         "volume_sentence": ask.factor_sentence(
-            ask.odds_ratio(ask.compare(breaths, "volume_l", 1.25, 1)),
+            ask.odds_ratio(ask.compare(breaths, "volume", 1.25, 1)),
             outcome="vasoconstriction",
             predictor="volume",
             change="25% more",

@@ -135,7 +135,9 @@ def questions():
             "enough to find an effect is often too small to show how that effect varies.",
         ),
         "needed": ask.number_needed_to_treat(0.15, 0.24),
-        "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)),
+        "score_or": ask.odds_ratio(ask.compare(model, "risk_score", 4, 1)).but(
+            taught_in=(7, "From a year to a decade")
+        ),
     }
 
 

@@ -193,5 +193,7 @@ def questions():
             "intercept. The researchers made the ages equal, so that is not a finding.",
         ),
         "sample_se": ask.table_standard_error(ask.Group(120, 230), ask.Group(80, 570)),
-        "heaviest_or": ask.odds_ratio(ask.compare(by_age, "alcohol_g_per_day", "120+", "40-79")),
+        "heaviest_or": ask.odds_ratio(
+            ask.compare(by_age, "alcohol_g_per_day", "120+", "40-79")
+        ).but(taught_in=(6, "Two groups, neither of them the reference")),
     }

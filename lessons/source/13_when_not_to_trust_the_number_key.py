@@ -116,7 +116,7 @@ def questions():
                 "With new vessels, the odds are much higher, but we can't say how much": ask.RIGHT,
             },
             hints=[
-                "Read both ends of the interval from `firth_model`.",
+                "Read both ends of the interval from `firth_table`.",
                 "Do the two ends agree about the direction? Do they agree about the size?",
             ],
             working="Even the lower limit is about 9, but the upper one is about a thousand times "

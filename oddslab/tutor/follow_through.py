@@ -234,7 +234,7 @@ class Marker:
         is_in_doubt = bool(self.unexplained) and all(map(is_typed, part.answer))
         if best:
             self.from_own_data += not part.slot
-        else:
+        elif not part.question.is_cut_short(part.answer):
             self.unexplained.append(part.id)
         if self._follow_through and (best or self._trusting):
             self._charged.append(_Charged(part, explanations, excused, is_in_doubt))

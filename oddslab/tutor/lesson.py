@@ -31,7 +31,7 @@ from oddslab.tutor.keys import BrokenKeyError, load_key
 from oddslab.tutor.masters import read_outline
 from oddslab.tutor.mastery import standings
 from oddslab.tutor.notices import AMBER, BLUE, GREEN, GREY, Notice, as_of_now, show, when_saved
-from oddslab.tutor.questions import Choice, Question, Sentence
+from oddslab.tutor.questions import Choice, Question, Sentence, collector_paused
 from oddslab.tutor.syllabus import TOPICS, key_path, lesson_masters
 from oddslab.tutor.verdicts import Outcome
 
@@ -161,6 +161,7 @@ class Lesson:
         typed = _FIRST_ARGUMENT.findall(traceback.extract_stack(limit=3)[0].line or "")
         return typed[0] if len(typed) == 1 and typed[0] in self._hints else ""
 
+    @collector_paused()
     def _check(self, task: str, answer: object) -> None:
         question = self._questions[task]
         verdict = judge(question, answer)

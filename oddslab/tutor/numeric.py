@@ -9,18 +9,20 @@ from typing import Any, Self
 
 import numpy as np
 
-from oddslab.tutor.answers import describe_answer
+from oddslab.tutor.answers import WrongFormError, describe_answer
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
 from oddslab.tutor.questions import Question
-from oddslab.tutor.tolerance import Numbers, closeness, distance, figures, is_typed
+from oddslab.tutor.tolerance import Numbers, closeness, distance, figures, is_cut_from, is_typed
 from oddslab.tutor.verdicts import Outcome, Verdict
-from oddslab.tutor.working.evidence import explain, is_same, is_short
+from oddslab.tutor.working.evidence import could_be, explain, is_same, is_short
 from oddslab.tutor.working.formulas import Formula, as_code, perhaps_rounded
 from oddslab.tutor.working.search import Attempt, Search
 from oddslab.tutor.working.steps import (
     ANOTHER_ANSWER,
     FAR,
     LISTED,
+    PLAUSIBLE,
+    TYPICAL,
     EarlierAnswer,
     Method,
     Slip,
@@ -31,8 +33,7 @@ from oddslab.tutor.working.steps import (
 _ANY_NUMBER = Formula(
     "x",
     plausible={
-        "percent-for-proportion": "100 * x",
-        "proportion-for-percent": "x / 100",
+        "hundredfold": ("100 * x", "x / 100"),
         "sign-lost": "-x",
         "upside-down": "1 / x",
     },
@@ -41,6 +42,7 @@ _ANY_NUMBER = Formula(
 _CERTAIN = 1e-7
 # Further off than this, rounding has spoilt the answer.
 _ROUNDING_REACH = 0.25
+_A_LITTLE = 0.05
 
 
 @dataclass(frozen=True)
@@ -56,6 +58,7 @@ class Range:
     reminder: str = ""
     null: float | None = None
     last_steps: Sequence[Formula] = (_ANY_NUMBER,)
+    is_percentage: bool = False
 
     def holds(self, numbers: Sequence[float]) -> bool:
         return all(self.low <= number <= self.high for number in numbers)
@@ -107,8 +110,13 @@ class Numeric(Question):
         if not (isinstance(answer, str) and answer.endswith("%")):
             return answer
         number, (right,) = float(answer[:-1]), self.right_answer()
-        wants_percent = self.within.high > 1 and abs(right) > abs(number) / 10
-        return [number if wants_percent else float(Decimal(answer[:-1]) / 100)]
+        # A key's bare number may be anything, so only its size can tell.
+        is_bare = not self.method and self.within == Range() and not self.exact
+        if self.within.is_percentage or (is_bare and abs(right) > abs(number) / 10):
+            return [number]
+        if self.within.high == 1 or is_bare:
+            return [float(Decimal(answer[:-1]) / 100)]
+        raise WrongFormError("This answer is not a percentage. Give a plain number, with no `%`.")
 
     def describe(self, answer: Any) -> str:
         if self.exact and len(answer) == 4:
@@ -158,7 +166,9 @@ class Numeric(Question):
         """What the answer would earn for its closeness, if `right` were right."""
         if self.exact:
             return float(distance(answer, right) < 1e-9)
-        return closeness(answer, right, self.decimals)
+        credit = closeness(answer, right, self.decimals)
+        # A whole number is a count, and a near miss is then a miscount, and not rounding.
+        return 0 if credit < 1 and not any(number % 1 for number in right) else credit
 
     def figures_asked(self, answer: list[float]) -> int:
         """How many significant figures a typed answer of this size can be taken to have."""
@@ -182,9 +192,21 @@ class Numeric(Question):
 
     def explain(self, answer: list[float], earlier: Sequence[EarlierAnswer] = ()) -> list[Attempt]:
         """The simplest ways in which a wrong answer could have come about, best first."""
+        if self.is_cut_short(answer):
+            # Only a typical slip that gives this very number is likelier than that.
+            return [a for a in self._heeded(self.search.typical) if is_same(answer, a.result)]
         search = Search(self.work, self.notebook, earlier) if earlier else self.search
         found = self._heeded(explain(search, answer, counted=self.exact))
-        return [attempt for attempt in found if any(slip.name for slip in attempt.slips)]
+        found = [attempt for attempt in found if any(slip.name for slip in attempt.slips)]
+        if found and found[0].cost > TYPICAL and self._may_be_rounded_early(answer):
+            return [attempt for attempt in found if is_same(answer, attempt.result)]
+        return found
+
+    def is_cut_short(self, answer: list[float]) -> bool:
+        """Whether the answer could be a right one with too few figures."""
+        if self.exact or not is_short(answer) or answer in ([0], [1]):
+            return False
+        return any(is_cut_from(answer, right) for right in self._rights())
 
     def diagnose(
         self, answer: list[float], attempt: Attempt | None, excused: Collection[Hashable] = ()
@@ -194,8 +216,8 @@ class Numeric(Question):
         close = 0.5 if self._closeness(answer) == 0.5 else 0
         slips = [s for s in attempt.slips if s.name and s.carried not in excused] if attempt else []
         if not attempt or not slips:
-            if close:
-                return Verdict(Outcome.ROUNDED_EARLY, self._too_few_figures())
+            if close or self.is_cut_short(answer) or self._may_be_rounded_early(answer):
+                return Verdict(Outcome.ROUNDED_EARLY, self._not_close_enough(), share=close)
             return Verdict(Outcome.OTHER, self._observation(answer))
         # Closeness alone sets a typed answer's credit, or a closer one could earn less.
         is_near = distance(answer, self.right_answer()) < _ROUNDING_REACH or excused
@@ -216,7 +238,19 @@ class Numeric(Question):
     def _judge(self, answer: Any) -> Verdict:
         if self.is_right(answer):
             return Verdict(Outcome.RIGHT)
-        return self.diagnose(answer, next(iter(self.explain(answer)), None))
+        found = self.explain(answer)
+        best = found[0] if found else None
+        verdict = self.diagnose(answer, best)
+        if not (best and verdict.mistake and is_short(answer)) or is_same(answer, best.result):
+            return verdict
+        # Two slips can round to one number, and then the answer can't tell them apart.
+        for other in found[1:]:
+            (slip, *more) = (slip for slip in other.slips if slip.name)
+            is_rival = not more and other.cost <= PLAUSIBLE and slip.mistake not in verdict.mistakes
+            if is_rival and not is_same(other.result, best.result):
+                doubt = f"With so few figures, it may be instead that you {slip.mistake.did}."
+                return replace(verdict, message=f"{verdict.message} {doubt}")
+        return verdict
 
     def _typical(self) -> list[Mistake]:
         return [slip.mistake for slip in self.search.typical_slips]
@@ -246,9 +280,18 @@ class Numeric(Question):
         others = [Slip("other-question", list(x), FAR) for x in steps.notebook.used("answer")]
         return [slip for slip in listed + others if len(slip.change) == size]
 
-    def _too_few_figures(self) -> str:
-        wanted = f"{self.decimals} decimal places" if self.decimals else "three significant figures"
-        return f"This is close, but not right to {wanted}. Leave your answer unrounded."
+    def _may_be_rounded_early(self, answer: list[float]) -> bool:
+        """Whether the right method gives this short answer, if a number is rounded on the way."""
+        if self.exact or not is_short(answer) or distance(answer, self.right_answer()) > _A_LITTLE:
+            return False
+        return any(each.credit and could_be(answer, each.result) for each in self.search.unlikely)
+
+    def _not_close_enough(self) -> str:
+        wanted = {None: "right to three significant figures", 0: "the nearest whole number"}
+        return (
+            f"This is near the answer, but is not {wanted.get(self.decimals, 'near enough')}. "
+            "If you rounded anything, keep all its figures. If not, check each step."
+        )
 
     def _observation(self, answer: list[float]) -> str:
         """Something true about an answer that no slip explains."""
@@ -261,7 +304,7 @@ class Numeric(Question):
             side = "above" if right[0] > null else "below"
             seen = f"The answer is {side} {null:g}, and yours is not."
         else:
-            seen = f"Your number is {'a little ' * (distance(answer, right) < 0.05)}too "
+            seen = f"Your number is {'a little ' * (distance(answer, right) < _A_LITTLE)}too "
             seen += "high." if answer[0] > right[0] else "low."
         advice = "Print each step's result, and check it."
         if is_short(answer) and not self.exact and self.decimals is None:

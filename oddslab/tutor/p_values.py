@@ -8,6 +8,9 @@ from oddslab.tutor.numeric import Numeric, Range
 from oddslab.tutor.tolerance import is_typed, round_figures
 from oddslab.tutor.verdicts import Outcome, Verdict
 
+# A looser bound could be given with no working.
+_LOOSEST_BOUND = 0.05
+
 
 @dataclass(frozen=True)
 class PValue(Numeric):
@@ -36,7 +39,9 @@ class PValue(Numeric):
         if p >= bound:
             return Verdict(Outcome.OTHER, f"The p-value is not below {bound:g}.")
         small = 10**-self._places
+        advice = f'Give the p-value itself, or `"<{small}"` if it is that small.'
+        if bound > max(small, _LOOSEST_BOUND):
+            return Verdict(Outcome.OTHER, f"That is true, but it says too little. {advice}")
         if bound > small:
-            advice = f'Give the p-value itself, or `"<{small}"` if it is that small.'
             return Verdict(Outcome.ROUNDED_EARLY, f"That is true, but not exact enough. {advice}")
         return Verdict(Outcome.RIGHT)

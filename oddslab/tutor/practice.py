@@ -143,7 +143,8 @@ class Practice:
         last = next((attempt for attempt in reversed(attempts) if attempt.answer), None)
         repeats = last and last.problem != self._id and last.answer == words
         fits_earlier = any(
-            not isinstance(earlier._question, Choice) and judge(earlier._question, answer).credit
+            not isinstance(earlier._question, Choice)
+            and judge(earlier._question.briefly(), answer).credit
             for earlier in self._shown[:-1]
             if earlier._id != self._id
         )

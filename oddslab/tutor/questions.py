@@ -42,6 +42,7 @@ class Question(ABC):
     """`working` explains the right answer, and is shown once it is found or asked for.
 
     `method` works the answer out step by step, and `notebook` holds the questions around it.
+    `taught_in` is the lesson and section to reread, where the typical mistakes point elsewhere.
     """
 
     hints: Sequence[str] = ()
@@ -49,6 +50,7 @@ class Question(ABC):
     points: float = 1
     method: Method | None = None
     notebook: Notebook = ALONE
+    taught_in: tuple[int, str] | None = None
 
     @property
     @abstractmethod
@@ -103,9 +105,9 @@ class Question(ABC):
 
     @property
     def reread(self) -> tuple[int, str] | None:
-        """The lesson and section that teach this: the latest that a typical mistake points to."""
+        """The lesson and section that teach this: by default, the latest of its mistakes'."""
         taught = [(each.lesson, each.section) for each in self._typical() if each.lesson]
-        return max(taught, key=lambda place: place[0], default=None)
+        return self.taught_in or max(taught, key=lambda place: place[0], default=None)
 
     def _typical(self) -> list[Mistake]:
         return [mistake for mistake, _ in self.wrong_answers()]

@@ -29,6 +29,19 @@ def is_typed(number: float) -> bool:
     return number == round_figures(number, _MOST_FIGURES_TYPED)
 
 
+def is_cut_from(given: Sequence[float], exact: Sequence[float]) -> bool:
+    """Whether each number could be the exact one, rounded or cut short to the figures it shows."""
+
+    def is_cut(short: float, number: float) -> bool:
+        unit = last_place(short, figures(short))
+        shortfall = (number - short) * math.copysign(1, number)
+        return -0.500001 * unit <= shortfall < unit or math.isclose(
+            short, number, rel_tol=TOLERANCE
+        )
+
+    return all(map(is_cut, given, exact))
+
+
 def distance(first: Sequence[float], second: Sequence[float]) -> float:
     """The largest relative difference between corresponding numbers."""
     return max(abs(a - b) / max(abs(b), 1e-9) for a, b in zip(first, second, strict=True))

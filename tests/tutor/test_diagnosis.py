@@ -5,6 +5,8 @@ the name that rightly describes the row's slip, or empty if the tutor finds none
 """
 
 import gc
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -81,6 +83,59 @@ def test_a_name_for_a_one_figure_answer_comes_with_a_doubt():
 def test_a_guess_of_zero_is_not_blamed_on_a_wrong_row_or_model():
     assert not questions_of("7")["added_risk"].judge(0).mistake
     assert not questions_of("6")["difference_se"].judge(0).mistake
+
+
+def shortened(number):
+    """Every rounding and truncation of the number, to between one and four figures or decimals."""
+    exact = Decimal(repr(number))
+    places = [*range(1, 5), *(figures - 1 - exact.adjusted() for figures in range(1, 5))]
+    ways = product(places, (ROUND_HALF_UP, ROUND_DOWN))
+    return [float(exact.quantize(Decimal(1).scaleb(-place), way)) for place, way in ways]
+
+
+@pytest.mark.parametrize("lesson", range(1, 15))
+def test_the_right_answer_with_too_few_figures_is_never_blamed_on_a_slip(lesson):
+    parts = (part for each in questions_of(str(lesson)).values() for part in each.parts().values())
+    for part in parts:
+        if isinstance(part, ask.Numeric) and not part.exact:
+            # The one exception, such as 2.0 for 2.32, which is also 1 + 2.5 × 0.4.
+            slips = [pytest.approx(numbers) for _, numbers in part.wrong_answers()]
+            for answer in map(list, set(zip(*map(shortened, part.right_answer()), strict=True))):
+                if all(answer) and answer != [1] and answer not in slips:
+                    outcome = part.judge(answer).outcome
+                    assert outcome in (Outcome.RIGHT, Outcome.ROUNDED_EARLY), (part.right, answer)
+
+
+@pytest.mark.parametrize(
+    ("lesson", "task", "answer", "outcome", "said"),
+    [
+        ("1", "education_odds", [0.231, 0.133, 0.146, 0.17], "rounded early", "near the answer"),
+        ("1", "readmissions", 118, "rounded early", "nearest whole number"),
+        ("5", "rare_wald", [1.58, 8.54], "rounded early", "If you rounded anything"),
+        ("6", "week_34_risk", 0.122, "mistake", "it may be instead that you"),
+        ("6", "week_34_risk", 0.004, "other", "give it unrounded"),
+        ("10", "faster_or", 1.1**5.179371, "mistake", "`np.log(volume)`"),
+        ("10", "deeper_interval", [1.524, 8.834], "mistake", "each of the slope's limits"),
+        ("11", "factory_reri", 0.035, "mistake", "100 times too large or too small"),
+        ("11", "factory_reri", "3.5%", "wrong form", "not a percentage"),
+        ("2", "obesity_or", "146.3%", "wrong form", "not a percentage"),
+        ("13", "clinic_limits", [0.657512345, 0.657512345], "other", "too narrow"),
+        ("14", "night_or", 2.04, "rounded early", "If you rounded anything"),
+    ],
+)
+def test_a_reply_fits_the_task_and_claims_only_what_is_known(lesson, task, answer, outcome, said):
+    verdict = questions_of(lesson)[task].judge(answer)
+    assert verdict.outcome == outcome and said in verdict.message
+
+
+def test_a_review_task_points_to_the_section_that_taught_it():
+    assert questions_of("12")["sample_se"].reread == (5, "The standard error from four cells")
+    assert questions_of("12")["heaviest_or"].reread[0] == 6
+
+
+@pytest.mark.parametrize("count", [327, 327.0, np.int64(327)])
+def test_a_miscount_earns_nothing(count):
+    assert [ask.Numeric(count).judge(x).credit for x in (327, 328, 330)] == [1, 0, 0]
 
 
 def test_the_collector_is_left_as_it_was_found():
@@ -171,6 +226,7 @@ def test_a_p_value_is_a_number_or_a_true_bound(staged):
         0,
     ]
     assert [large.judge(x).credit for x in (p["age"], round(p["age"], 2), "<0.001")] == [1, 1, 0]
+    assert [small.judge(x).credit for x in ("<1", "<0.5", "<0.1")] == [0, 0, 0]
     assert large.judge(p["age"] / 2).mistake.id == "p-one-sided"
 
 

@@ -136,6 +136,7 @@ _WALD_Z = Formula(
 )
 _SIGNED = Range(null=0, last_steps=[Formula("x", typical={"beta-sign": "-x"})])
 
+_FOUR_CELLS = (5, "The standard error from four cells")
 WALD_HINTS = [
     "The standard error belongs to the log odds ratio, so work on the log scale.",
     "Go 1.96 standard errors down and up from the log odds ratio.",
@@ -243,6 +244,7 @@ def table_standard_error(first: Group, second: Group) -> Numeric:
             f"{error**2:#.4g}, and its square root is {error:#.3g}."
         ),
         within=SPREAD,
+        taught_in=_FOUR_CELLS,
         hints=[
             "Write down the four cells: with and without the outcome, in each group.",
             "Divide 1 by each cell, and add the four results. That is the variance.",
@@ -263,7 +265,7 @@ def table_interval(first: Group, second: Group) -> Numeric:
         "From the four cells, find the log odds ratio, and its standard error: the square root of "
         "1/a + 1/b + 1/c + 1/d."
     )
-    return interval_question(method, hints=[start, *WALD_HINTS[1:]])
+    return interval_question(method, hints=[start, *WALD_HINTS[1:]]).but(taught_in=_FOUR_CELLS)
 
 
 def reversed_interval(low: float, high: float) -> Numeric:

@@ -109,6 +109,7 @@ PRODUCT = Recipe(
             "log-wrong-base": "exp(b + log10(v) * p)",
             "intercept-added": ("exp(i + b + z * p)", "exp(i + b + z * p + m)"),
             "int-odds-times": "exp(b) * exp(p) * z",
+            "misplaced-bracket": "exp(z * (b + p))",
         },
     )
 )
@@ -182,6 +183,7 @@ def logged(factor_is: str, natural: bool, in_a_group: bool = False) -> Recipe:
         "log-wrong-base": "exp(b * log10(k))" if natural else "k ** b",
     }
     plausible: dict[str, str | tuple[str, ...]] = {
+        "log-slope-as-is": "b",
         "log-power-swapped": "b ** k",
         "log-power-of-or": "k ** exp(b)",
         "log-as-straight": "exp(b * (x - y))",

@@ -182,7 +182,9 @@ def _terms_rewritten(formula: _Formula, focus: str | None) -> Iterator[Change]:
             yield from rewritten(code, name, "log-not-taken", cost, did)
             if "log(" in code:
                 did = f"fitted the log of `{name}` to base 10"
-                yield from rewritten(code, f"log10({name})", "log-wrong-base", FAR, did)
+                yield from rewritten(
+                    code, code.replace("log(", "log10(", 1), "log-wrong-base", FAR, did
+                )
         elif len(model.levels.get(name, ())) > 2:
             did = f"fitted `{name}` as one number, and not as groups"
             make = partial(_numbered, formula, code, name)

@@ -19,6 +19,7 @@ PERCENT = Formula(
 )
 PERCENTAGE = Range(
     null=0,
+    is_percentage=True,
     last_steps=(
         Formula("x", typical={"pct-sign": "-x"}),
         Formula("x", typical={"proportion-for-percent": "x / 100"}),
@@ -123,8 +124,8 @@ def odds_ratio_sentence(
         },
         [
             "Start from the odds ratio. Above 1 means higher odds, and below 1 means lower odds.",
-            "Only variables in the calculation were held constant. Only a randomised study can "
-            "show a cause.",
+            "Something is held constant only if the comparison is between people who are the same "
+            "in that way. Only a randomised study can show a cause.",
         ],
     )
 

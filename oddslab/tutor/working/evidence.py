@@ -38,9 +38,9 @@ def explain(search: Search, answer: list[float], *, counted: bool = False) -> li
         matching = ([a for a in each if a.result == answer] for each in search.rounds())
         return next(filter(None, matching), [])
     if len(answer) == 1 and (answer == [0] or abs(answer[0] - 1) < _NOISE):
-        # These are also what people guess, and no wrong row or model makes a likelier story.
+        # People also guess these, which is likelier than a wrong row, term or model.
         found = (attempt for attempt in search.likely if is_same(answer, attempt.result))
-        return [attempt for attempt in found if attempt.cost <= TYPICAL or not attempt.carried]
+        return [attempt for attempt in found if attempt.cost <= TYPICAL or not attempt.slips[0].did]
     if len(answer) == 1 and abs(answer[0] - 1) <= _ALMOST_ONE:
         return _explain_almost_one(search, answer[0])
     return _explain_short(search, answer) if is_short(answer) else _explain_long(search, answer)
@@ -113,7 +113,7 @@ def _explain_short(search: Search, answer: list[float]) -> list[Attempt]:
     digits = figures(answer[0])
     for affordable in search.remember(digits, partial(_affordable, digits)):
         near = affordable.get(round_figures(answer[0], max(digits, 1)), [])
-        if found := [attempt for attempt in near if could_be(answer, attempt.result, 2)]:
+        if found := [attempt for attempt in near if could_be(answer, attempt.result, 1)]:
             return sorted(found, key=lambda attempt: not is_same(answer, attempt.result))
     return []
 
@@ -127,6 +127,8 @@ def _affordable(digits: int, search: Search) -> Iterator[dict[float, list[Attemp
     unmistakable = TYPICAL if digits < 2 else PLAUSIBLE
     spent = spent_on_exact = 0.0
     paid: set[float] = set()
+    # A number that a likelier slip could not afford is not given to a rarer one.
+    refused: set[float] = set()
     for attempts, budget in zip(search.rounds(), _BUDGETS, strict=False):
         giving = _by_first_number(attempts, digits)
         chances = {
@@ -143,7 +145,8 @@ def _affordable(digits: int, search: Search) -> Iterator[dict[float, list[Attemp
                 pass
             elif exact and spent_on_exact + chance <= _BUDGET_IF_EXACT:
                 spent_on_exact += chance
-            elif spent + chance > budget:
+            elif number in refused or spent + chance > budget:
+                refused.add(number)
                 continue
             spent += chance
             paid.add(number)
@@ -154,9 +157,9 @@ def _by_first_number(attempts: list[Attempt], digits: int) -> dict[float, list[A
     """The attempts whose first number would be written with so many figures, by that number."""
     giving = defaultdict(list)
     for attempt in filter(_is_telling, attempts):
-        # Nobody rounds to one figure, but 0.60 arrives as 0.6. A half may go either way.
+        # A half may be rounded either way.
         nudged = (attempt.result[0] * (1 + nudge) for nudge in (-1e-12, 1e-12))
-        for number in {round_figures(each, max(digits, 2)) for each in nudged}:
+        for number in {round_figures(each, max(digits, 1)) for each in nudged}:
             # A rounded answer can't show that something was rounded earlier too.
             if figures(number) == digits and (not attempt.credit or _is_exactly(number, attempt)):
                 giving[number].append(attempt)
@@ -168,10 +171,11 @@ def _is_exactly(number: float, attempt: Attempt) -> bool:
 
 
 def _is_telling(attempt: Attempt) -> bool:
-    """Whether a match would mean anything. Any number of rare slips end at 0 or 1."""
-    first = attempt.result[0]
-    is_plain = first == 0 or abs(first - 1) <= _ALMOST_ONE
-    return attempt.cost <= TYPICAL or len(attempt.result) > 1 or not is_plain
+    """Whether a match would mean anything. Many rare slips end at 0, at 1 or at equal limits."""
+    first, *others = attempt.result
+    if others:
+        return attempt.cost <= TYPICAL or any(other != first for other in others)
+    return attempt.cost <= TYPICAL or (first != 0 and abs(first - 1) > _ALMOST_ONE)
 
 
 def _density(numbers: Sequence[float], right: Sequence[float]) -> float:

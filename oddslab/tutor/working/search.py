@@ -194,9 +194,13 @@ class Search:
         return steps.seen
 
     def _attempts(self, options: Iterable[_Next], most: int = _MOST_PAIRS) -> list[Attempt]:
-        """The cheapest, but for any whose last slip changes nothing."""
+        """The cheapest, but for any whose last slip changes nothing, or undoes the others."""
         tried = self._try(sorted(options, key=_cost)[:most])
-        return [attempt for parent, attempt in tried if attempt.result != parent.result]
+        return [
+            attempt
+            for parent, attempt in tried
+            if _differ(attempt.result, parent.result) and _differ(attempt.result, self.right.result)
+        ]
 
     def _try(self, options: Iterable[_Next]) -> Iterator[tuple[Attempt, Attempt]]:
         with np.errstate(all="ignore"):
@@ -209,6 +213,10 @@ class Search:
                 if isinstance(result, str) or all(map(math.isfinite, result)):
                     cost = parent.cost + slip.cost
                     yield parent, Attempt(result, steps.taken, cost, steps.written)
+
+
+def _differ(first: Sequence[float], second: Sequence[float]) -> bool:
+    return not all(map(math.isclose, first, second))
 
 
 def _cost(option: _Next) -> float:
