@@ -66,9 +66,10 @@ def files_beside(source: Path) -> list[Path]:
 
 def _beside(notebook: Path, step: str) -> Iterator[str]:
     for path in files_beside(notebook):
-        is_spare = path.suffix == ".ipynb" and step == "source"
+        content = path.read_bytes()
+        is_spare = path.suffix == ".ipynb" and (step == "source" or b"homework.check(" in content)
         is_named_so = path.suffix != ".csv" and _NAME_OF_A_SECRET.search(path.name)
-        if is_spare or is_named_so or _SIGN_OF_A_SECRET.search(path.read_bytes()):
+        if is_spare or is_named_so or _SIGN_OF_A_SECRET.search(content):
             yield (
                 f"Students get everything in {step}/{notebook.stem}/, and {path.name} there may "
                 "hold answers. Move it elsewhere."

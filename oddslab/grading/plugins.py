@@ -29,7 +29,7 @@ from oddslab.grading.reports.render import as_notebook
 from oddslab.grading.reports.results import StudentResult, format_marks
 from oddslab.grading.reports.tally import Tally
 from oddslab.grading.runner import Runner, RunnerError
-from oddslab.grading.store.arrivals import take_in_one
+from oddslab.grading.store.arrivals import take_in_collected, take_in_one
 from oddslab.grading.store.class_list import read_class
 from oddslab.grading.store.decisions import runner_for
 from oddslab.grading.store.editions import Edition, keep_edition, load_editions
@@ -48,7 +48,8 @@ def _task(resources: Resources) -> tuple[Course, str, str]:
 
 
 def _results(course: Course, homework: str) -> dict[str, StudentResult]:
-    with open_book(course, homework) as book:
+    with course.locked(), open_book(course, homework) as book:
+        take_in_collected(course, homework)
         return Tally.read(course, homework, book).results
 
 

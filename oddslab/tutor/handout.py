@@ -41,6 +41,8 @@ CHECK_LINE = re.compile(r"""^(homework\.check\( *["'](\w+)["'], *\2 *\)) *$""", 
 
 _HEADING = re.compile(r"\*\*Question (\d+)\*\* \([^)]*\)\. ")
 OPTION = re.compile(r"^- \(([a-z])\) (.*)$", re.MULTILINE)
+# Options that a kind of question supplies, as format 1 has them and as the kind now gives them.
+_REWORDED = {"The data leave it open which group": "The data don't show which group"}
 
 
 def grade_id(cell: Mapping[str, Any]) -> str:
@@ -70,6 +72,8 @@ def prompt_source(number: int, points: float | None, text: str) -> str:
 
 def read_prompt(source: str) -> tuple[int | None, str]:
     """A prompt's number, if it has one, and its text."""
+    for then, now in _REWORDED.items():
+        source = source.replace(then, now)
     heading = _HEADING.match(source)
     return (int(heading[1]), source[heading.end() :]) if heading else (None, source)
 

@@ -24,6 +24,23 @@ def test_an_answer_waits_if_its_question_had_other_words_and_another_right_answe
     assert (marks["risk"], marks["dose"]) == ("0", "")
 
 
+def test_in_a_handout_whose_answers_were_not_kept_only_other_numbers_show_that(teacher):
+    teacher.hand_in("ada", teacher.work("ada", risk="risk = 0.99", essay=None))
+    (teacher.course.records("quiz") / "editions/1/right-answers.json").unlink()
+    teacher.edit(MASTER, "risk of a cure", "chance of a cure")
+    teacher.edit(MASTER, "mean dose", "50th percentile of the dose")
+    ask_for_the_median(teacher)
+    teacher.release()
+    assert teacher.grade()["ada"]["note"] == "Not marked automatically: dose."
+
+
+def test_collected_work_that_is_still_to_be_graded_leaves_no_total(teacher):
+    teacher.hand_in("ada", teacher.work("ada", essay=None))
+    teacher.grade()
+    teacher.course.submitted("quiz", "ada").write_text(json.dumps(teacher.work("ada")))
+    assert "still to be graded" in teacher.cli("totals").output
+
+
 def test_a_table_that_is_renamed_costs_earlier_students_nothing(teacher):
     teacher.hand_in("ada", teacher.work("ada", essay=None))
     for path in (teacher.root / KEY, teacher.root / MASTER):
@@ -50,6 +67,7 @@ def test_an_award_does_not_cap_an_answer_that_a_corrected_key_finds_right(teache
     [
         (MASTER, "release/quiz/notes.md"),
         ("source/quiz/quiz.ipynb", "release/quiz/quiz-Copy1.ipynb"),
+        ("release/quiz/quiz.ipynb", "release/quiz/my answers.ipynb"),
         ("data/trial.csv", "source/quiz/Quiz_solutions.pdf"),
     ],
 )

@@ -34,7 +34,7 @@ class Cell:
     grade_id: str = ""
     pictures: dict[str, dict[str, str]] = field(default_factory=dict)  # as nbformat's attachments
     is_answer: bool = False  # by its own metadata, which only a handout's can be trusted for
-    worked: bool = False  # whether it was saved as having run, with no error
+    worked: bool | None = None  # whether it had run with no error when saved, if it had run
 
 
 @dataclass(frozen=True)
@@ -117,7 +117,7 @@ def _cell(saved: dict[str, Any]) -> Cell:
         _text(_at(marks, "grade_id")),
         {} if kind == "code" else _pictures(saved.get("attachments")),
         _at(marks, "solution") is True,
-        bool(was_run) and "error" not in shown,
+        "error" not in shown if was_run else None,
     )
 
 

@@ -81,7 +81,8 @@ class RunLog:
             error
             for cell, shown in zip(cells, outputs, strict=True)
             for error in _of_type([shown], "error")
-            if cell.worked or error["ename"] == SKIPPED or _ONCE_ALLOWED.search(_summary(error))
+            if error["ename"] == SKIPPED
+            or (_ONCE_ALLOWED.search(_summary(error)) if cell.worked is None else cell.worked)
         ]
         # A NameError may be only the echo of an earlier failure.
         causes = [error for error in errors if "NameError" not in _summary(error)] or errors[:1]

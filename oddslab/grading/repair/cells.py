@@ -33,7 +33,7 @@ class RepairedCell:
     Attributes:
         text: As it was written, by the instructor if `is_given` and otherwise by the student.
         code: What grading runs for it.
-        worked: Whether it had run with no error on the student's computer.
+        worked: Whether it ran with no error on the student's computer, if that is known.
     """
 
     kind: str
@@ -42,7 +42,7 @@ class RepairedCell:
     grade_id: str = ""
     is_given: bool = False
     pictures: Pictures = field(default_factory=dict)
-    worked: bool = False
+    worked: bool | None = None
 
 
 @dataclass(eq=False)
@@ -54,7 +54,7 @@ class _Piece:
     role: str = ""  # The handout cell that it stands for: its grade id, or else its text.
     tag: str = ""  # The answer cell whose metadata it carries. Copies and halves share one.
     pictures: Pictures = field(default_factory=dict)
-    worked: bool = False
+    worked: bool | None = None
 
 
 def repair(

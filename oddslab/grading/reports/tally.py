@@ -165,8 +165,10 @@ class Tally:
         comment = entry.comments.get(item.name, "")
         if dispute or (is_old_comment(grading, item.name, comment) and not history.is_from_page):
             comment = ""
-        # A mark is above the points if those were lowered after it was entered.
-        if dispute or is_outdated(grading, item.name, mark) or (mark.manual or 0) > item.points:
+        # As when the points were lowered after the mark was entered.
+        if (mark.manual or 0) > item.points and not dispute:
+            dispute = f"It was given {mark.manual:g}, but is worth {item.points:g}."
+        if dispute or is_outdated(grading, item.name, mark):
             marks = None
         elif mark.manual is not None:
             marks = mark.manual

@@ -20,6 +20,7 @@ from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.reports.folder import replace_folder
 from oddslab.grading.reports.results import Status, StudentResult, format_marks
 from oddslab.grading.reports.tally import Tally
+from oddslab.grading.store.arrivals import take_in_collected
 from oddslab.grading.store.class_list import list_class
 from oddslab.grading.store.gradebook import open_book
 from oddslab.grading.store.students import Student
@@ -105,6 +106,7 @@ def write_totals(
             raise CourseError(f"Nothing has been graded in {place} yet. Run `oddslab grade` first.")
         results = {}
         for homework in records:
+            take_in_collected(course, homework)
             with open_book(course, homework) as book:
                 results[homework] = list(Tally.read(course, homework, book).results.values())
         roster = read_roster(roster_path) if roster_path else _latest_roster(course, records)
@@ -171,9 +173,11 @@ def total_up(
 def _may_be_enrolled(result: StudentResult, roster: Roster | None) -> bool:
     """Whether work that matches nobody could be someone's on the roster."""
     student, lms = result.student, SYSTEMS[roster.lms if roster else PLAIN]
-    # Such as Canvas's test student, or one who has left the course.
-    is_another = student.lms == lms.name and lms.has_own_numbers and not lms.has_one_assignment
-    return bool(student.work) and not (is_another and student.id.isdigit())
+    # The roster's own LMS knows them as another, such as its test student or one who has left.
+    is_same_lms = student.lms == lms.name != PLAIN and not lms.has_one_assignment
+    return bool(student.work) and not (
+        is_same_lms and (student.id.isdigit() or student.login_known)
+    )
 
 
 def _by_row(marks: Mapping[Person, Mapping[str, float | None]], homework: str) -> dict[int, float]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from oddslab.grading.course import Course
-from oddslab.grading.intake import Submission, quoted, read_download, read_roster
+from oddslab.grading.intake import PLAIN, Submission, quoted, read_download, read_roster
 from oddslab.grading.intake.systems import SYSTEMS
 from oddslab.grading.store.submissions import COLLECTED, Record, is_copy, with_zone
 from oddslab.grading.store.submitted import read_submitted, students_in_submitted, update_submitted
@@ -61,6 +61,15 @@ def take_in_one(course: Course, homework: str, student: str) -> Submission:
     return work
 
 
+def take_in_collected(course: Course, homework: str) -> None:
+    """Record what is new in submitted/, so that no mark for earlier work is given as final."""
+    current = Record(course, homework).current()
+    for student in read_submitted(
+        course, homework, students_in_submitted(course, homework), current
+    ):
+        take_in_one(course, homework, student)
+
+
 def _use_roster(
     course: Course, record: Record, roster: Path | None, column: str | None
 ) -> Iterator[str]:
@@ -84,13 +93,25 @@ def _read(
         *(each for row in (roster.rows if roster else ()) for each in row.ids),
     ]
     found = read_download(course, homework, download, logins)
-    # An id that differs only in its letter case is the same student's.
     present = {submission.student for submission in found.submissions}
-    absent = {student.casefold(): student for student in record.arrivals.keys() - present}
-    return [
-        replace(s, student=absent.get(s.student.casefold(), s.student), time=with_zone(s.time))
-        for s in found.submissions
-    ], list(found.notes)
+    absent = {student: own for student, own in record.arrivals.items() if student not in present}
+    # An id that differs only in its letter case is the same student's.
+    spellings = {student.casefold(): student for student in absent}
+    # So is that of a loose file, which keeps it even if more can now be read from the file's name.
+    source = record.relative(download)
+    loose = {
+        work.digest: student
+        for student, own in absent.items()
+        for work in (arrival.submission for arrival in own if arrival.source == source)
+        if work.answered and work.lms == PLAIN and not work.login
+    }
+    submissions = []
+    for work in found.submissions:
+        student = work.student
+        if student not in record.arrivals:
+            student = spellings.get(student.casefold()) or loose.get(work.digest, student)
+        submissions.append(replace(work, student=student, time=with_zone(work.time)))
+    return submissions, list(found.notes)
 
 
 def _describe(

@@ -1,5 +1,6 @@
 """Every handout that was ever released, so that a student is marked on the one that they got."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -38,9 +39,9 @@ class Item:
         return handout.read_options(self.prompt)
 
     @property
-    def words(self) -> list[str]:
+    def words(self) -> str:
         """What it asks, without any options."""
-        return handout.OPTION.sub("", self.prompt).split()
+        return " ".join(handout.OPTION.sub("", self.prompt).split())
 
 
 @dataclass(frozen=True)
@@ -121,9 +122,12 @@ class Edition:
     def asked_otherwise(self, name: str, current: "Edition") -> bool:
         """Whether a question had other words here, which had another right answer."""
         then, now = self.right_answers.get(name), current.right_answers.get(name)
-        if not (then and now):
+        if name not in self.items:
             return False
-        return then != now and self.items[name].words != current.items[name].words
+        words = [edition.items[name].words for edition in (self, current)]
+        if then is None:  # It went out before those were kept, so its numbers are all that tell.
+            return bool(now) and re.findall(r"\d+", words[0]) != re.findall(r"\d+", words[1])
+        return then != now and words[0] != words[1]
 
     def table_names(self, current: "Edition") -> dict[str, str]:
         """What the current edition calls each table that has been renamed since this one."""

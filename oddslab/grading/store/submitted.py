@@ -28,7 +28,7 @@ def read_submitted(
         # An empty folder is a view that was cleared, or cut short.
         if not work or (any(folder.glob("[!.]*")) and not _is_view(course, homework, work)):
             changed.append(student)
-    return read_collected(course, homework, changed)
+    return read_collected(course, homework, changed) if changed else {}
 
 
 def update_submitted(

@@ -99,7 +99,7 @@ def test_any_list_of_cells_gives_plain_values_that_can_be_saved(cells, metadata)
         ({"execution_count": None, "outputs": [{"output_type": "stream"}]}, True),
         ({"execution_count": None, "metadata": {"executionInfo": {"status": "ok"}}}, True),
         ({"execution_count": 3, "outputs": [{"output_type": "error"}]}, False),
-        ({"execution_count": None, "outputs": []}, False),
+        ({"execution_count": None, "outputs": []}, None),
     ],
 )
 def test_a_cell_worked_if_it_was_saved_as_having_run_with_no_error(saved, worked):

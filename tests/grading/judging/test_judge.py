@@ -46,7 +46,7 @@ def report(name, value, student_id="ada"):
     return {"student_id": student_id, "name": name} | ({} if value is None else said)
 
 
-def judge(grader, rerun, saved=None, shown=None, code=None, worked=False):
+def judge(grader, rerun, saved=None, shown=None, code=None, worked=None):
     """`rerun` and `saved` are each question's values, and `shown` has any cell's other outputs."""
     code = {name: f"{name} = work(it, out)" for name in ("first", "second")} | (code or {})
     cells = [
@@ -140,10 +140,11 @@ def test_data_that_could_not_be_drawn_is_no_zero(grader):
     ("error", "worked", "is_held"),
     [
         ("NameError: name 'helper' is not defined", True, True),
-        ("NameError: name 'helper' is not defined", False, False),
+        ("NameError: name 'helper' is not defined", None, False),
         (f"{TIMED_OUT}: Still running.", True, True),
-        ("KeyError: 1", False, True),
-        ("KeyError: 'Age'", False, False),
+        ("KeyError: 1", None, True),
+        ("KeyError: 1", False, False),
+        ("KeyError: 'Age'", None, False),
     ],
 )
 def test_an_error_is_held_if_its_cell_worked_for_them_or_older_libraries_allow_it(

@@ -139,7 +139,8 @@ def test_extensions_move_the_due_date_and_a_homeworks_own_comes_first():
 
 def test_a_mark_by_hand_that_is_above_the_new_points_is_marked_again():
     found = result(essay=13)
-    assert (found.score, found.remarks) == (None, ("To mark: essay.",))
+    assert found.score is None
+    assert found.remarks == ("It was given 13, but is worth 12. Mark it again: essay.",)
 
 
 def test_a_mark_by_hand_is_queued_again_only_if_its_answer_changed():

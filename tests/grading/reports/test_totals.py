@@ -104,8 +104,11 @@ def test_a_zero_for_no_work_never_replaces_a_mark_that_was_entered_in_the_lms(ro
     assert [row.split("|")[-3::2] for row in found[1:]] == [["ada", "10"], ["cy", "0"]]
 
 
-def test_work_by_someone_whom_canvas_knows_to_be_another_keeps_nobody_from_a_zero(roster):
-    trial = result("999", 9)
+@pytest.mark.parametrize(("student", "logins"), [("999", []), ("0left", ["0left"])])
+def test_work_by_someone_whom_the_lms_knows_to_be_another_keeps_nobody_from_a_zero(
+    roster, student, logins
+):
+    trial = result(student, 9, ids=logins)
     trial = replace(trial, student=replace(trial.student, lms="Canvas"))
     found = tables({"hw1": [result("101", 7), trial]}, roster, zero_missing=True)
     assert [row.split("|")[2] for row in found["totals.csv"]] == ["9", "7", "0", "0"]

@@ -365,3 +365,10 @@ def test_new_work_that_has_lost_most_of_the_answers_is_held(office):
     office.download("first", {"ada/hw1.ipynb": 1})
     office.download("second", {"ada/hw1.ipynb": "..."})
     assert "has 0 answers where “hw1.ipynb” has 1" in office.students()["ada"].doubts[0]
+
+
+def test_a_loose_file_keeps_its_student_when_its_name_is_read_otherwise(office):
+    office.download("all", {"mine.ipynb": 1})
+    for _ in range(2):
+        office.download("all", {"3-900 - Cy Demo - Mar 2, 2026 1110 PM - mine.ipynb": 1})
+        assert (office.answers(), office.students()["mine"].name) == ({"mine": "1"}, "Cy Demo")
