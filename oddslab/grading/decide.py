@@ -129,7 +129,14 @@ def _deciding(course: Course, homework: str) -> Iterator[tuple[Tally, Book]]:
 def _graded(tally: Tally, names: Sequence[str]) -> list[Student]:
     graded = [student for student in tally.students if student.id in tally.graded]
     for name in names:
-        if (count := len(named(name, graded))) != 1:
+        count = len(named(name, graded))
+        if not count and named(name, tally.students):
+            raise CourseError(
+                f"{name!r} has no notebook that could be graded for {tally.homework}. To mark "
+                "other work of theirs, grade the blank handout in a folder of that name, and enter "
+                "the marks in Formgrader. Nothing was changed."
+            )
+        if count != 1:
             raise CourseError(
                 f"{name!r} matches {count} students graded for {tally.homework}. Use the "
                 f"student_id column of results/{tally.homework}/grades.csv. Nothing was changed."

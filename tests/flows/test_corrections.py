@@ -8,16 +8,16 @@ import pytest
 KEY, MASTER = "keys/quiz.py", "masters/quiz.md"
 
 
-def ask_for_the_median(teacher):
-    teacher.edit(MASTER, 'np.mean(trial["dose"])', 'np.median(trial["dose"])')
-    teacher.edit(KEY, '["dose"].mean()', '["dose"].median()')
+def ask_for_the_largest(teacher):
+    teacher.edit(MASTER, 'np.mean(trial["dose"])', 'np.max(trial["dose"])')
+    teacher.edit(KEY, '["dose"].mean()', '["dose"].max()')
 
 
 def test_an_answer_waits_if_its_question_had_other_words_and_another_right_answer(teacher):
     teacher.hand_in("ada", teacher.work("ada", risk="risk = 0.99", essay=None))
     teacher.edit(MASTER, "risk of a cure", "chance of a cure")
-    teacher.edit(MASTER, "mean dose", "median dose")
-    ask_for_the_median(teacher)
+    teacher.edit(MASTER, "mean dose", "largest dose")
+    ask_for_the_largest(teacher)
     teacher.release()
     assert teacher.grade()["ada"]["note"] == "Not marked automatically: dose."
     marks = teacher.table("marks.csv")["ada"]
@@ -28,8 +28,8 @@ def test_in_a_handout_whose_answers_were_not_kept_only_other_numbers_show_that(t
     teacher.hand_in("ada", teacher.work("ada", risk="risk = 0.99", essay=None))
     (teacher.course.records("quiz") / "editions/1/right-answers.json").unlink()
     teacher.edit(MASTER, "risk of a cure", "chance of a cure")
-    teacher.edit(MASTER, "mean dose", "50th percentile of the dose")
-    ask_for_the_median(teacher)
+    teacher.edit(MASTER, "mean dose", "100th percentile of the dose")
+    ask_for_the_largest(teacher)
     teacher.release()
     assert teacher.grade()["ada"]["note"] == "Not marked automatically: dose."
 
@@ -52,11 +52,11 @@ def test_a_table_that_is_renamed_costs_earlier_students_nothing(teacher):
 
 
 def test_an_award_does_not_cap_an_answer_that_a_corrected_key_finds_right(teacher):
-    median = 'dose = trial["dose"].median()'
-    teacher.hand_in("ada", teacher.work("ada", dose=median, essay=None))
+    largest = 'dose = trial["dose"].max()'
+    teacher.hand_in("ada", teacher.work("ada", dose=largest, essay=None))
     teacher.grade()
     teacher.cli("award", "quiz", "dose", 1, "--everyone")
-    ask_for_the_median(teacher)
+    ask_for_the_largest(teacher)
     assert "automatic mark has risen since it was given 1" in teacher.grade()["ada"]["note"]
     teacher.cli("award", "quiz", "dose", 1, "--everyone")
     assert teacher.grade()["ada"]["score"] == "4"
@@ -92,3 +92,15 @@ def test_lost_settings_are_not_replaced_by_a_new_salt(teacher):
     (teacher.root / "course.toml").unlink()
     assert "Restore that from a backup" in teacher.cli("init", ".").output
     assert not (teacher.root / "course.toml").exists()
+
+
+def test_work_that_is_no_notebook_can_be_marked_by_hand_on_the_blank_handout(teacher):
+    teacher.hand_in("ada", b"%PDF", "quiz.pdf")
+    teacher.grade()
+    assert "grade the blank handout" in teacher.cli("accept", "quiz", "ada").output
+    shutil.rmtree(teacher.inbox)
+    teacher.hand_in("ada", teacher.course.handout("quiz").read_bytes())
+    teacher.grade()
+    teacher.mark("ada", "essay", 2)
+    teacher.cli("accept", "quiz", "ada")
+    assert teacher.grade()["ada"]["score"] == "2"

@@ -17,8 +17,12 @@ MAX_STUDENT_BYTES = 600 * MB
 MAX_ZIP_DEPTH = 3
 
 _EXPORTS = (".pdf", ".html", ".htm", ".py", ".docx", ".zip", ".rar", ".7z", ".gz", ".tar")
-_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages", ".jpg", ".jpeg", ".heic")
-_ONLINE_TEXT = ("text.html", "submission field.txt")
+# Files that may hold a written answer. A text file or a plot is seldom one, unless it says so.
+_DOCUMENT = re.compile(
+    r"(\.(pdf|docx?|odt|rtf|pages|jpe?g|heic)|text\.html|submission field\.txt"
+    r"|(answer|essay|q(uestion)?[ _-]?\d)[^/]*\.(txt|md|png))$",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -117,8 +121,7 @@ class _Search:
         except Unreadable as error:
             damaged = ".ipynb" in PurePosixPath(filename).name.lower()
             is_export = filename.lower().endswith(_EXPORTS)
-            is_document = file.size and filename.lower().endswith(_DOCUMENTS + _ONLINE_TEXT)
-            document = filename if is_document else ""
+            document = filename if file.size and _DOCUMENT.search(filename[-200:]) else ""
             yield _Reject(f"“{filename}” {error}.", damaged or is_export, damaged, document)
             return
         homework = recognise(notebook, self.handouts, self.homework)

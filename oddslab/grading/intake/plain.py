@@ -37,7 +37,8 @@ class Plain(Lms):
 
 def with_sender(file: File, work: Submission, homework: str) -> Submission:
     """A loose notebook that still has the handout's name goes by the id that is typed in it too."""
-    if work.lms == PLAIN and not work.login and work.sender.casefold() == homework.casefold():
+    as_saved = rf"(?i)(copy.of.)?{re.escape(homework)}( ?\(\d+\)|-copy\d*)*"
+    if work.lms == PLAIN and not work.login and re.fullmatch(as_saved, work.sender):
         with suppress(Unreadable):
             if typed := read_notebook(file.read()).typed_id:
                 # Not by that alone, or a borrowed id would displace its owner's work.

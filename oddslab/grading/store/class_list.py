@@ -116,7 +116,7 @@ def _enrolled(
     then = current_work(arrivals).listed if work.lms == roster.lms else None
     before = {arrival.listed for arrival in arrivals if arrival.submission.digest != work.digest}
     if row.late_by == UNKNOWN_LATENESS or (then and then == row.submitted_at and then in before):
-        student = _noting(student, f"This work is not in {roster.filename}. Download that again.")
+        student = _noting(student, f"{roster.filename} doesn't show this work, or its lateness.")
         return student if work.time else replace(student, late=True, late_by=UNKNOWN_LATENESS)
     if then and row.submitted_at and row.submitted_at > then and then not in before:
         doubt = f"{roster.filename} shows newer work than this. Download the submissions again."

@@ -88,8 +88,8 @@ def student_from(student: str, arrivals: Sequence[Arrival]) -> Student:
     failed = [other for other in others if other.problem and is_later(other, work)]
     doubts = [work.doubt, *(later_attempt_failed(work, other) for other in failed)]
     doubts += [
-        f"{described(work)} was graded as their latest work, but has {work.answer_count} answers "
-        f"where {described(other)} has {other.answer_count}."
+        f"{described(work)} was graded as their latest work, but answers {work.answer_count} of "
+        f"the questions, and {described(other)} answers {other.answer_count}."
         for other in others
         if work.digest and 2 * work.answer_count < other.answer_count and not is_later(other, work)
     ]

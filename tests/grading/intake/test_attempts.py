@@ -204,8 +204,9 @@ def test_documents_beside_the_notebook_are_listed_but_not_its_own_export(course)
     beside = {"Q5.docx": course.zipped({"[Content_Types].xml": b""}), "hw1.pdf": b"%PDF"}
     beside |= {"onlinetext.html": b"<p>Because</p>", "data.csv": b"a,b", "text.html": b""}
     beside |= {"hw1.ipynb - Colab.pdf": b"%PDF", "hw1 essay.pdf": b"%PDF"}
+    beside |= {"Q6.txt": b"Because", "requirements.txt": b"pandas", "plot.png": b"\x89PNG"}
     documents = course.hand_in({"hw1.ipynb": course.work()} | beside).documents
-    assert documents == ("Q5.docx", "hw1 essay.pdf", "onlinetext.html")
+    assert documents == ("Q5.docx", "Q6.txt", "hw1 essay.pdf", "onlinetext.html")
 
 
 @pytest.mark.parametrize(

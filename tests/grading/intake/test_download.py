@@ -197,5 +197,6 @@ def test_another_homeworks_download_is_refused_but_a_few_wrong_files_are_not(cou
 
 def test_a_loose_notebook_with_the_handouts_name_goes_by_the_id_typed_in_it(course):
     work = course.work().replace(b'student_id = \\"\\"', b"student_id = 'Ada'")
-    for name, student in (("hw1.ipynb", "hw1-ada"), ("bo.ipynb", "bo")):
-        assert [each.student for each in course.take_in({name: work}).submissions] == [student]
+    for name in ("hw1", "HW1 (2)", "Copy of hw1", "bo", "hw1_2"):
+        [submission] = course.take_in({f"{name}.ipynb": work}).submissions
+        assert submission.student == (name if name in ("bo", "hw1_2") else "hw1-ada")

@@ -364,7 +364,7 @@ def test_work_is_as_late_as_when_it_first_came_or_as_the_work_that_it_corrects(o
 def test_new_work_that_has_lost_most_of_the_answers_is_held(office):
     office.download("first", {"ada/hw1.ipynb": 1})
     office.download("second", {"ada/hw1.ipynb": "..."})
-    assert "has 0 answers where “hw1.ipynb” has 1" in office.students()["ada"].doubts[0]
+    assert "0 of the questions, and “hw1.ipynb” answers 1" in office.students()["ada"].doubts[0]
 
 
 def test_a_loose_file_keeps_its_student_when_its_name_is_read_otherwise(office):
