@@ -11,7 +11,7 @@ import statsmodels.formula.api as smf
 
 import oddslab as ol
 from oddslab.tutor.picking import well_posed
-from oddslab.tutor.problems import abstracts
+from oddslab.tutor.problems import abstracts, adjustment, interval, sparse
 from oddslab.tutor.questions import Choice
 from oddslab.tutor.skills import SKILLS
 from oddslab.tutor.verdicts import Outcome
@@ -54,3 +54,34 @@ def test_an_abstract_supports_a_cause_only_if_its_groups_were_assigned():
         assert (claim == "cause and effect") == assigned, problem.prompt
         claims.add(claim)
     assert len(claims) == 2
+
+
+def right_options(maker):
+    problems = [maker(random.Random(seed)) for seed in range(DRAWS)]
+    return [(p.prompt, p.question.words(p.question.right_answer())) for p in problems]
+
+
+def test_only_a_profile_interval_may_disagree_with_a_wald_test():
+    drawn = right_options(interval.two_methods)
+    for prompt, right in drawn:
+        assert ("different methods" in right) == ("profile" in prompt), prompt
+        assert float(re.search(r"interval of (\S+)", prompt)[1]) > 1, prompt
+        assert float(re.search(r"p-value of (\S+)\.", prompt)[1]) > 0.05, prompt
+    assert len({right for _, right in drawn}) == 2
+
+
+def test_an_empty_cell_gives_an_odds_ratio_of_zero_only_if_no_exposed_person_is_a_case():
+    drawn = right_options(sparse.read_a_runaway_fit)
+    for prompt, right in drawn:
+        if "With no penalty" in prompt:
+            assert (right == "Exactly 0") == ("none of" in prompt), prompt
+    assert len({right for _, right in drawn}) == 3
+
+
+def test_the_model_that_is_asked_for_fits_the_sites_and_seasons():
+    for seed in range(10):
+        data = adjustment.adjust_in_a_model(random.Random(seed)).data
+        data.columns = ["site", "season", "x", "y", "total"]
+        formula = "y + I(total - y) ~ x + site + season"
+        deviance = smf.glm(formula, data, family=sm.families.Binomial()).fit().deviance
+        assert deviance < 9.49  # The 5% point of chi-squared, on 4 degrees of freedom.

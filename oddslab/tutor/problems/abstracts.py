@@ -220,7 +220,7 @@ def cases_and_controls(rng: random.Random) -> Problem:
     )  # fmt: skip
     return Problem(
         f"{_quoted(text)}How strongly is {exposure} associated with {outcome}? Give the one ratio "
-        "that this design can estimate, with the exposed on top.",
+        "that this design can estimate, for the exposed against the unexposed.",
         ask.case_control_odds_ratio(cases, controls),
         f"case_odds = {cases.events} / {cases.others}  # Exposed, and not exposed.\n"
         f"control_odds = {controls.events} / {controls.others}\nanswer = case_odds / control_odds",

@@ -49,7 +49,9 @@ _ROLES = {
 
 def pool_the_tables(rng: random.Random) -> Problem:
     story, sign, with_totals = tell_story(rng), either_way(rng), rng.random() < 0.5
-    strata = _confounded_strata(rng, _odds_ratio(rng), rng.choice([2, 2, 3]))
+    strata = _confounded_strata(
+        rng, _odds_ratio(rng), [*_baselines(rng), *rng.choice([[], [], [0.35]])]
+    )
 
     def cell(group: ask.Group) -> str:
         if with_totals:
@@ -72,6 +74,7 @@ def pool_the_tables(rng: random.Random) -> Problem:
         f"|:--|--:|--:|\n{rows}\nFind the Mantel-Haenszel odds ratio for {story.versus(sign)}, "
         "holding site constant.",
         ask.mantel_haenszel(strata),
+        f"# With the outcome and without it: {story.versus(sign)}.\n"
         f"tables = [\n{tables}]\n"
         "top = sum(a * d / (a + b + c + d) for a, b, c, d in tables)\n"
         "bottom = sum(b * c / (a + b + c + d) for a, b, c, d in tables)\n"
@@ -82,11 +85,13 @@ def pool_the_tables(rng: random.Random) -> Problem:
 def adjust_in_a_model(rng: random.Random) -> Problem:
     story, sign = tell_story(rng), either_way(rng)
     x, y = story.exposure_column, story.outcome_column
-    ratio = _odds_ratio(rng)
+    ratio, summer = _odds_ratio(rng), _baselines(rng)
+    # Winter multiplies the odds alike at both sites, so a model with no product term fits.
+    winter = [risk_from_odds_ratio(1.8, baseline_risk=risk) for risk in summer]
     rows = [
         (site, season, exposed, group.events, group.total)
-        for season in ("Summer", "Winter")
-        for site, pair in zip(_SITES, _confounded_strata(rng, ratio, 2), strict=False)
+        for season, baselines in (("Summer", summer), ("Winter", winter))
+        for site, pair in zip(_SITES, _confounded_strata(rng, ratio, baselines), strict=False)
         for exposed, group in zip((1, 0), pair, strict=True)
     ]
     data = pd.DataFrame(rows, columns=["site", "season", x, y, "total"])
@@ -165,16 +170,20 @@ def _odds_ratio(rng: random.Random) -> float:
     return rng.uniform(1.5, 3) ** rng.choice([-1, 1])
 
 
+def _baselines(rng: random.Random) -> list[float]:
+    """A low risk and a high one, in either order."""
+    return rng.sample([rng.uniform(0.18, 0.28), rng.uniform(0.45, 0.6)], 2)
+
+
 def _confounded_strata(
-    rng: random.Random, ratio: float, count: int
+    rng: random.Random, ratio: float, baselines: list[float]
 ) -> list[tuple[ask.Group, ask.Group]]:
     """Of the first two strata, one has the higher risk, and each has most of one group."""
     sizes = [
         (rng.randint(200, 400), rng.randint(60, 120)),
         (rng.randint(40, 70), rng.randint(120, 200)),
         (rng.randint(80, 120), rng.randint(80, 120)),
-    ][:count]
-    baselines = [*rng.sample([rng.uniform(0.18, 0.28), rng.uniform(0.45, 0.6)], 2), 0.35][:count]
+    ][: len(baselines)]
     strata = []
     for (exposed, unexposed), baseline in zip(sizes, baselines, strict=True):
         risk = risk_from_odds_ratio(ratio * rng.uniform(0.8, 1.25), baseline_risk=baseline)

@@ -85,7 +85,7 @@ def from_matched_pairs(rng: random.Random) -> Problem:
     )
     asked = f"Find the matched odds ratio of {story.outcome}, for {story.versus()}."
     if rng.random() < 0.5:
-        step = "Take the pairs in which both were exposed away from each total."
+        step = "From each total, subtract the pairs in which both were exposed."
         return Problem(
             f"{opening} In all, {both + case_only} cases and {both + control_only} controls were "
             f"{story.exposed}, and the others were {story.unexposed}. In {both} pairs, both people "

@@ -24,6 +24,11 @@ def odds_ratio_from_output(rng: random.Random) -> Problem:
         at = rng.choice([0, 1, 1])
         step = "This time `years` changes, and the group stays the same."
         question = ask.printed_interaction_odds_ratio(years * other, main, years * product, at)
+        slope = f"({other} + ({product}))" if at else other
+        question = question.but(
+            working=f"In this group, each year adds {slope} to the log-odds. So the odds ratio is "
+            f"exp({years} × {slope}) = {question.right_answer()[0]:#.3g}."
+        )
         return Problem(
             f"{output}Among {story.exposed if at else story.unexposed}, find the odds ratio for "
             f"{years} more years in the area.",

@@ -6,6 +6,7 @@ from math import exp, log
 from oddslab.stats.tables import TwoByTwo
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.kinds.intervals import interval_question, wald_limits, work_limits
+from oddslab.tutor.mistakes import MistakeName
 from oddslab.tutor.problems import Problem
 from oddslab.tutor.problems.stories import Story, either_way, first_step, tell_counts, tell_story
 
@@ -116,26 +117,45 @@ def two_methods(rng: random.Random) -> Problem:
     story, size = tell_story(rng), rng.randint(30, 55)
     # At each of these sizes, the two methods fall on opposite sides of the 5% line.
     table = TwoByTwo(exposed=(8, size), unexposed=(2, size))
-    profile, wald = table.odds_ratio(ci="profile"), table.odds_ratio()
-    options = [
-        ("The two come from different methods, and a cell is small", ask.RIGHT),
-        ("One of the two must have been calculated or copied wrongly", "ci-wald-vs-profile"),
-        ("The p-value shows that the two groups have the same odds", "ci-no-effect"),
+    wald, limits, method = table.odds_ratio(), table.odds_ratio(ci="profile"), "profile"
+    differ: MistakeName | None = ask.RIGHT
+    miscopied: MistakeName | None = "ci-wald-vs-profile"
+    working = (
+        "A profile interval agrees with the likelihood-ratio test. The Wald test is another "
+        "approximation, and with a small cell it can fall on the other side of 0.05."
+    )
+    if rng.random() < 0.5:  # The authors printed another table's interval.
+        limits, method = TwoByTwo(exposed=(11, size), unexposed=(2, size)).odds_ratio(), "Wald"
+        differ = ("took the two for different methods", "Read the name of each method again.")
+        miscopied = ask.RIGHT
+        working = (
+            "A 95% Wald interval excludes 1 only when the Wald p-value is below 0.05. These counts "
+            f"give a Wald interval of {wald.conf_low:.2f} to {wald.conf_high:.1f}."
+        )
+    options: list[tuple[str, MistakeName | None]] = [
+        ("The two come from different methods, and a cell is small", differ),
+        ("One of the two must have been calculated or copied wrongly", miscopied),
+        (
+            "The p-value shows that the two groups have the same odds",
+            (
+                "took a p-value above 0.05 to show that there is no association",
+                "A small study can miss a real difference, so no p-value shows that.",
+            ),
+        ),
     ]
     rng.shuffle(options)
     question = ask.Choice(
         dict(options),
         hints=[
-            "Which test goes with a profile interval? Is that the test in the report?",
-            "Find the smallest cell. When do the two methods disagree?",
+            f"Which test goes with a {method} interval? Is that the test in the report?",
+            "An interval always agrees with its own test. With a small cell, another may differ.",
         ],
-        working="A profile interval agrees with the likelihood-ratio test. The Wald test is "
-        "another approximation, and with a small cell it can fall on the other side of 0.05.",
+        working=working,
     )
     return Problem(
-        f"A fictional study has {size} {story.exposed} and {size} {story.unexposed}. Of these, 8 "
-        f"and 2 had {story.outcome}. It gives a 95% profile interval of {profile.conf_low:.2f} to "
-        f"{profile.conf_high:.1f} for the odds ratio, and a Wald p-value of {wald.p_value:.3f}. "
+        f"In a fictional study, 8 of {size} {story.exposed} and 2 of {size} {story.unexposed} had "
+        f"{story.outcome}. The paper gives a 95% {method} interval of {limits.conf_low:.2f} to "
+        f"{limits.conf_high:.1f} for the odds ratio, and a Wald p-value of {wald.p_value:.3f}. "
         "The interval excludes 1, but the p-value is above 0.05. Why?",
         question,
         f'answer = "{question.right_answer()}"',

@@ -62,7 +62,10 @@ def interval_for_multiple(rng: random.Random) -> Problem:
         f"{_opening(story)} The slope is {slope}, with a standard error of {error}. "
         f"{_two_people(story, change)} Find the 95% Wald interval for the odds ratio of A against "
         "B, as `[lower, upper]`.",
-        question.but(hints=[*question.hints, "Put the lower result first."]),
+        first_step(
+            f"A's value is B's multiplied by a factor of {factor}.",
+            question.but(hints=[*question.hints, "Put the lower result first."]),
+        ),
         f"limits = {slope} + np.array([-1.96, 1.96]) * {error}\nfactor = {code}\n"
         f"answer = {'factor**limits' if factor > 1 else 'np.sort(factor**limits)'}",
     )
@@ -107,8 +110,9 @@ def odds_ratio_from_data(rng: random.Random) -> Problem:
     model = fit(f"cases ~ log({column})", data, trials="total")
     return Problem(
         f"`problem.data` counts people in a fictional study: `cases` of `total` had "
-        f"{story.outcome}, and `{column}` is their {story.measure}. Fit a logistic regression on "
-        f"its log. Find the odds ratio for {first} {story.unit} against {second} {story.unit}.",
+        f"{story.outcome}, and `{column}` is their {story.measure}, in {story.unit}. Fit a "
+        "logistic regression on its log. "
+        f"Find the odds ratio for {first} {story.unit} against {second} {story.unit}.",
         ask.odds_ratio(ask.compare(model, column, first, second)),
         'data = problem.data.assign(others=problem.data["total"] - problem.data["cases"])\n'
         f'formula = "cases + others ~ np.log({column})"\n'

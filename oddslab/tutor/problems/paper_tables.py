@@ -125,8 +125,8 @@ def another_step(rng: random.Random) -> Problem:
     step = round(subject.step * rng.choice([0.5, 1.5, 2.5, 3]))
     question = ask.rescaled_odds_ratio(row.adjusted, subject.step, step)
     return Problem(
-        f"{table.text()}From the last column, find the odds ratio when {subject.linear.lower()} "
-        f"is greater by {step} {subject.unit}.",
+        f"{table.text()}From the last column, find the odds ratio for an increase of {step} "
+        f"{subject.unit} in {subject.linear.lower()}.",
         question.also({"crude-for-adjusted": row.crude ** (step / subject.step)}),
         f"slope = np.log({row.adjusted}) / {subject.step}\nanswer = np.exp({step} * slope)",
     )
@@ -190,7 +190,8 @@ def subgroup_counts(rng: random.Random) -> Problem:
             ("germination", "soaking", "Fresh seeds", "Old seeds"),
         ]
     )
-    pairs = {zero: two_groups(rng), one: two_groups(rng)}
+    # The treatment helps in both subgroups.
+    pairs = {name: sorted(two_groups(rng), key=lambda g: -g.risk) for name in (zero, one)}
     rows = "".join(
         f"| {name} | {a.events} of {a.total} | {b.events} of {b.total} |\n"
         for name, (a, b) in pairs.items()
@@ -201,7 +202,8 @@ def subgroup_counts(rng: random.Random) -> Problem:
         for n, (name, (a, b)) in enumerate(pairs.items())
     )
     return Problem(
-        f"A fictional experiment counted {outcome}.\n\n| | With {treatment} | Without |\n"
+        f"A fictional experiment has this table. The outcome is {outcome}.\n\n"
+        f"| | With {treatment} | Without |\n"
         f"|:--|--:|--:|\n{rows}\nA model has {treatment} (1 for with), the subgroup (1 for "
         f"{one.lower()}) and their product. What will exp(coefficient) be for the product term?",
         _product_term(top, bottom, zero),
@@ -210,12 +212,13 @@ def subgroup_counts(rng: random.Random) -> Problem:
 
 
 def _product_term(top: float, bottom: float, coded_zero: str) -> ask.Numeric:
+    nudge = "Divide the odds ratio in the subgroup coded 1 by that in the subgroup coded 0."
     return ask.Numeric(
         top / bottom,
         {
-            "ror-inverted": bottom / top,
+            ("divided the two odds ratios the other way up", nudge): bottom / top,
             "ror-difference": top - bottom,
-            "ror-one-or": top,
+            ("stopped at one subgroup's odds ratio", nudge): top,
             "ror-is-log": log(top / bottom),
         },
         hints=[
@@ -256,7 +259,7 @@ def joint_exposures(rng: random.Random) -> Problem:
 def matched_pairs(rng: random.Random) -> Problem:
     design, case, control, exposure = rng.choice(
         [
-            ("studied twins, of whom just one had eczema",
+            ("studied pairs of adult twins who live apart. In each pair, just one had eczema",
              "Twin with eczema", "Other twin", "a cat"),
             ("asked drivers about a crash, and about the same trip a week before",
              "Crash trip", "Earlier trip", "a phone call"),

@@ -5,7 +5,18 @@ from math import exp
 
 from oddslab.tutor import kinds as ask
 from oddslab.tutor.problems import Problem
-from oddslab.tutor.problems.stories import either_way, tell_counts, tell_story
+from oddslab.tutor.problems.stories import either_way, tell_counts, tell_story, two_groups
+
+# Why each claim is sound or not.
+_REASONS = {
+    None: "It names the right outcome and measure, and claims no more than the design can show.",
+    "say-likely": '"Times as likely" describes a risk ratio. The outcome is common, so the odds '
+    "ratio is not close to that.",
+    "say-increase-by": '"Higher by" describes an amount that is added. An odds ratio multiplies.',
+    "say-causal": '"Raises" claims a cause, but nobody was put into a group at random.',
+    "outcome-misnamed": "The study did not ask about stays in hospital.",
+    "ci-no-effect": "The interval includes 1, but it includes much higher odds ratios too.",
+}
 
 
 def judge_a_sentence(rng: random.Random) -> Problem:
@@ -31,11 +42,13 @@ def judge_a_sentence(rng: random.Random) -> Problem:
     claim = rng.choice([None, "say-causal", *claims])
     stretch = ratio * 1.2 if claim == "ci-no-effect" else rng.uniform(1.2, 1.4)
     # The same words are sound after a trial, and a fault after a survey.
-    question = ask.referee_sentence(None if is_trial and claim == "say-causal" else claim)
+    fault = None if is_trial and claim == "say-causal" else claim
+    question = ask.referee_sentence(fault)
+    question = question.but(working=f"{question.working} {_REASONS[fault]}")
     return Problem(
-        f"{design} asked people whether they had had {outcome}, and {rng.randint(30, 45)}% said "
-        f"yes. The odds ratio for {exposed} against {unexposed} was {ratio:.2f} (95% interval "
-        f"{ratio / stretch:.2f} to {ratio * stretch:.2f}). The abstract says: "
+        f"{design} asked about the past year, and {rng.randint(30, 45)}% of people reported "
+        f"{outcome}. The odds ratio for {exposed} against {unexposed} was {ratio:.2f} "
+        f"(95% interval {ratio / stretch:.2f} to {ratio * stretch:.2f}). The abstract says: "
         f'"We found that {claims[claim]}." What is wrong with that, if anything?',
         question,
         f'answer = "{question.right_answer()}"',
@@ -44,7 +57,8 @@ def judge_a_sentence(rng: random.Random) -> Problem:
 
 def check_the_crude_ratio(rng: random.Random) -> Problem:
     story, sign = tell_story(rng), either_way(rng)
-    counts = tell_counts(story, rng)
+    # With a rare outcome, the wrong ratio would be nearly right.
+    counts = tell_counts(story, rng, two_groups(rng))
     groups = [counts.first, counts.second][::sign]
     odds_ratio, risk_ratio = ask.table_odds_ratio(*groups), ask.risk_ratio(*groups)
     measure, question, other, parts = rng.choice(

@@ -55,11 +55,12 @@ def needed_from_odds_ratio(rng: random.Random) -> Problem:
     )
     in_trial = rng.choice([n for n in range(10, 60) if abs(n - 100 * baseline) > 8])
     question = ask.number_needed_after(ratio, baseline)
+    slip = ("started from the risk in the trial", "Start from the risk where you work.")
     return Problem(
         f"In a fictional trial, a treatment {effect}. Without it, the risk in the trial was "
         f"{in_trial}%. Where you work, the risk without it is {words}. If the odds ratio is the "
         "same there, what is the number needed to treat? Don't round it.",
-        question.also({"other-group": ask.number_needed_after(ratio, in_trial / 100).right}),
+        question.also({slip: ask.number_needed_after(ratio, in_trial / 100).right}),
         f"{_three_steps(f'* {code}', baseline)}answer = 1 / (baseline - risk)",
     )
 
@@ -73,7 +74,7 @@ def _from_a_paper(
     group, known = [story.exposed, story.unexposed][::sign]
     question = kind(ratio**sign, baseline)
     if sign < 0:
-        step = "The paper has your baseline group on top, so use 1 divided by its odds ratio."
+        step = f"You need {story.versus(sign)}, so use 1 divided by the paper's odds ratio."
         question = first_step(step, question.also({"groups-swapped": kind(ratio, baseline).right}))
     return Problem(
         f"A fictional paper gives an odds ratio of {ratio} for {story.outcome}, for "

@@ -86,6 +86,7 @@ def read_a_runaway_fit(rng: random.Random) -> Problem:
     slope, error = rng.randint(200, 260) / 10, rng.randrange(20_000, 60_000, 100)
     share, slope = rng.choice([("all", slope), ("none of", -slope)])
     events = events if slope > 0 else total - events
+    asked = "What should the authors do?"
     options = {
         "Report the odds ratio from the output, as a very strong association": "ci-sparse",
         "Report that there is no evidence of an association, given the p-value": "separation-wald",
@@ -93,6 +94,19 @@ def read_a_runaway_fit(rng: random.Random) -> Problem:
         "Run the fit for more steps, until the coefficient stops changing": "separation-settles",
         "Report the counts, and an estimate and interval with Firth's penalty": ask.RIGHT,
     }
+    working = "The counts are good evidence, and the penalty gives a usable interval."
+    if rng.random() < 0.5:
+        asked = f"With no penalty, what is the odds ratio for {story.versus()}?"
+        zero, infinite = "Exactly 0", "Infinite: it divides by 0"
+        right, inverse = (infinite, zero) if slope > 0 else (zero, infinite)
+        options = {
+            right: ask.RIGHT,
+            inverse: "or-inverted",
+            f"Exactly exp({slope})": "separation-settles",
+            "About 1, given the p-value": "separation-wald",
+        }
+        odds = f"{few} / 0" if slope > 0 else f"0 / {few}"
+        working = f"The odds ratio from the counts is ({odds}) / ({events} / {total - events})."
     question = ask.Choice(
         {words: options[words] for words in rng.sample(list(options), len(options))},
         hints=[
@@ -100,12 +114,12 @@ def read_a_runaway_fit(rng: random.Random) -> Problem:
             "Does the ordinary estimate exist? Do the counts still say something?",
         ],
         working="A cell is empty, so the coefficient and its standard error only show where the "
-        "software stopped. The counts are good evidence, and the penalty gives a usable interval.",
+        f"software stopped. {working}",
     )
     return Problem(
         f"In a fictional study, {share} the {few} {story.exposed} had {story.outcome}. Of the "
         f"{total} {story.unexposed}, {events} did. The software prints a coefficient of {slope}, a "
-        f"standard error of {error:,} and a p-value above 0.99. What should the authors do?",
+        f"standard error of {error:,} and a p-value above 0.99. {asked}",
         question,
         f'answer = "{question.right_answer()}"',
     )
