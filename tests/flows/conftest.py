@@ -4,13 +4,14 @@ import csv
 import json
 import shutil
 from contextlib import chdir, nullcontext
+from functools import cache
 from unittest.mock import patch
 
 import nbformat
 import pytest
-from nbgrader.api import Gradebook
+from nbgrader.api import Gradebook, get_alembic_version
 from nbgrader.apps import NbGraderAPI
-from sqlalchemy import Engine, event
+from sqlalchemy import NullPool, create_engine, event
 from typer.testing import CliRunner
 
 from oddslab.authoring.new_course import build_missing, create_course
@@ -84,9 +85,12 @@ TRIAL = "Essai clinique été;;;\r\n;;;\r\nPatient;Arm;Cured;Dose\r\n" + "".join
 )
 
 
-@event.listens_for(Engine, "connect")
-def never_wait_for_the_disk(connection, _):
-    connection.execute("PRAGMA synchronous = OFF")
+@cache
+def quick_engine(url, **options):
+    """One for each gradebook, which compiles a statement once and never waits for the disk."""
+    engine = create_engine(url, poolclass=NullPool, **options)
+    event.listen(engine, "connect", lambda link, _: link.execute("PRAGMA synchronous = OFF"))
+    return engine
 
 
 class Teacher:
@@ -183,6 +187,8 @@ def new_teacher(tmp_path_factory):
     with (
         Runner([tmp_path_factory.getbasetemp()], limits, allow_unconfined=True) as runner,
         patch("oddslab.grading.plugins.runner_for", lambda course: runner),
+        patch("nbgrader.api.create_engine", quick_engine),
+        patch("nbgrader.api.get_alembic_version", cache(get_alembic_version)),  # It starts Python.
     ):
 
         def copy(homework, name="course"):

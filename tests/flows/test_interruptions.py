@@ -16,6 +16,13 @@ from oddslab.grading.runner import confinement
 from oddslab.grading.store.decisions import runner_for
 
 STUDENTS = [f"s{number}" for number in range(12)]
+# The command, with only the libraries that the quiz needs.
+ODDSLAB = """
+from oddslab.grading.runner import run
+run.WARM_UP = ["from oddslab import homework"]
+from oddslab.cli import app
+app()
+"""
 
 
 def scores(grades):
@@ -26,7 +33,7 @@ def test_a_killed_run_resumes(teacher):
     for student in STUDENTS:
         pick = "import time; time.sleep(0.1); pick = 'a'"
         teacher.hand_in(student, teacher.work(student, pick=pick, essay=None))
-    command = [sys.executable, "-c", "from oddslab.cli import app; app()"]
+    command = [sys.executable, "-c", ODDSLAB]
     command += ["grade", "quiz", teacher.inbox, "--allow-unconfined"]
     with subprocess.Popen(command, cwd=teacher.root) as run:
         while not list(teacher.root.glob("autograded/*/quiz/quiz.ipynb")):

@@ -3,10 +3,12 @@
 import csv
 import glob
 import json
+import multiprocessing
+import runpy
 import shutil
 import subprocess
 import sys
-from contextlib import chdir
+from contextlib import chdir, redirect_stderr
 
 import nbformat
 import pytest
@@ -26,6 +28,23 @@ FULL = {"check_risk": 1, "check_dose": 2, "check_pick": 1, "essay": None}
 def nbgrader(teacher, *arguments):
     command = [sys.executable, "-m", "nbgrader", *arguments]
     return subprocess.run(command, cwd=teacher.root, capture_output=True, text=True, check=False)
+
+
+def nbgrader_forked(teacher, *arguments):
+    """The same, in a copy of this process, which has done the imports already."""
+    if sys.platform != "linux":
+        return nbgrader(teacher, *arguments)
+    log = teacher.root.with_name("stderr.txt")
+
+    def command():
+        sys.argv[1:] = arguments
+        with chdir(teacher.root), log.open("w") as file, redirect_stderr(file):
+            runpy.run_module("nbgrader", run_name="__main__")
+
+    process = multiprocessing.get_context("fork").Process(target=command)
+    process.start()
+    process.join()
+    return subprocess.CompletedProcess(arguments, process.exitcode, stderr=log.read_text())
 
 
 def collect(teacher, student, content, name="quiz.ipynb"):
@@ -143,7 +162,7 @@ def test_without_our_configuration_or_the_gradebook_no_code_runs(teacher):
 
 def test_without_our_configuration_no_handout_skips_the_search_for_leaks(teacher):
     (teacher.root / "nbgrader_config.py").unlink()
-    run = nbgrader(teacher, "generate_assignment", "quiz", "--force", "--no-db")
+    run = nbgrader_forked(teacher, "generate_assignment", "quiz", "--force", "--no-db")
     assert (run.returncode, "autotests.yml" in run.stderr) == (1, True)
     assert not list(teacher.root.glob("release/quiz/*.ipynb"))
 
@@ -162,7 +181,7 @@ def test_export_leaves_what_is_unsettled_empty(teacher):
     for student, (typed_id, essay) in work.items():
         teacher.hand_in(student, teacher.work(typed_id, essay=essay))
     teacher.grade()
-    assert nbgrader(teacher, "export", "--assignment=quiz").returncode == 0
+    assert nbgrader_forked(teacher, "export", "--assignment=quiz").returncode == 0
     with (teacher.root / "grades.csv").open(encoding="utf-8") as file:
         scores = {r["student_id"]: (r["raw_score"], r["score"]) for r in csv.DictReader(file)}
     assert scores == {"ada": ("4", "4"), "held": ("", ""), "unmarked": ("", "")}

@@ -10,7 +10,9 @@ import multiprocessing
 import os
 import sys
 import warnings
+from importlib import import_module
 
+import matplotlib.pyplot as plt
 import pytest
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
@@ -21,6 +23,11 @@ from nbclient import NotebookClient
 from nbformat import from_dict
 from traitlets.config import Config
 
+LIBRARIES = (
+    "contourpy", "ipywidgets", "matplotlib_inline.backend_inline", "oddslab.display.explorers",
+    "oddslab.display.plot", "pandas.io.formats.html", "pandas.io.formats.string", "seaborn",
+    "statsmodels.api", "statsmodels.formula.api",
+)  # fmt: skip
 OUTPUTS = []
 
 
@@ -105,12 +112,8 @@ def in_a_kernel(notebook, folder):
 @pytest.fixture(scope="session")
 def run():
     """Gives a notebook's outputs, each with its code cell's number. An error or warning fails."""
-    import ipywidgets  # noqa: F401
-    import matplotlib.pyplot as plt
-    import seaborn  # noqa: F401
-    import statsmodels.api
-    import statsmodels.formula.api  # noqa: F401
-
+    for library in LIBRARIES:
+        import_module(library)
     plt.subplots()[0].savefig(io.BytesIO())  # Loads the fonts.
     plt.close()
 
