@@ -1,6 +1,7 @@
 """A question whose answer is one or more numbers, and the diagnosis of a wrong one."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -43,6 +44,8 @@ _CERTAIN = 1e-7
 # Further off than this, rounding has spoilt the answer.
 _ROUNDING_REACH = 0.25
 _A_LITTLE = 0.05
+# The format "#.3g" keeps the zeros of 0.250, but also writes 225 as "225.".
+_BARE_POINT = re.compile(r"(?<=\d)\.(?=[.,:)]| [a-z/×=−+])")
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,8 @@ class Numeric(Question):
         """The question that this method answers. `working` is given the answer's numbers."""
         result = method(Steps())
         right = result if isinstance(result, list) else Worked(partial(perhaps_rounded, method))
-        return cls(right, method=method, working=working(*_floats(result)), **fields)
+        text = _BARE_POINT.sub("", working(*_floats(result)))
+        return cls(right, method=method, working=text, **fields)
 
     @property
     def form(self) -> Any:
@@ -239,18 +243,23 @@ class Numeric(Question):
         if self.is_right(answer):
             return Verdict(Outcome.RIGHT)
         found = self.explain(answer)
-        best = found[0] if found else None
-        verdict = self.diagnose(answer, best)
-        if not (best and verdict.mistake and is_short(answer)) or is_same(answer, best.result):
-            return verdict
-        # Two slips can round to one number, and then the answer can't tell them apart.
-        for other in found[1:]:
-            (slip, *more) = (slip for slip in other.slips if slip.name)
-            is_rival = not more and other.cost <= PLAUSIBLE and slip.mistake not in verdict.mistakes
-            if is_rival and not is_same(other.result, best.result):
-                doubt = f"With so few figures, it may be instead that you {slip.mistake.did}."
-                return replace(verdict, message=f"{verdict.message} {doubt}")
+        verdict = self.diagnose(answer, found[0] if found else None)
+        if rival := self._rival(answer, found):
+            doubt = f"With so few figures, it may be instead that you {rival.did}."
+            return replace(verdict, message=f"{verdict.message} {doubt}")
         return verdict
+
+    def _rival(self, answer: list[float], found: list[Attempt]) -> Mistake | None:
+        """A likely slip that rounds to this answer too, besides the best explanation."""
+        if not is_short(answer) or (found and is_same(answer, found[0].result)):
+            return None
+        if not found and self.is_cut_short(answer) and min(map(figures, answer)) > 1:
+            rivals = [a for a in self._heeded(self.search.typical) if could_be(answer, a.result, 1)]
+        else:
+            rivals = [a for a in found[1:] if not is_same(a.result, found[0].result)]
+        told = [slip.name for slip in found[0].slips] if found else []
+        slips = (a.slips[0] for a in rivals if len(a.slips) == 1 and a.cost <= PLAUSIBLE)
+        return next((slip.mistake for slip in slips if slip.name not in told), None)
 
     def _typical(self) -> list[Mistake]:
         return [slip.mistake for slip in self.search.typical_slips]
@@ -258,7 +267,9 @@ class Numeric(Question):
     def _closeness(self, answer: list[float]) -> float:
         credit = self.credit_for(answer, self.right_answer())
         if credit < 1:
-            credit = max(self.credit_for(answer, right) for right in self._rights())
+            # An answer that may be rounded up to whole people is right only if it was.
+            others = [x for x in self._rights() if x[0] % 1 or is_same(answer, x)]
+            credit = max([credit, *(self.credit_for(answer, right) for right in others)])
         return credit
 
     def _rights(self) -> list[list[float]]:

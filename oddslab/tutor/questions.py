@@ -18,7 +18,7 @@ from oddslab.tutor.answers import (
 )
 from oddslab.tutor.mistakes import Mistake, MistakeName, find_mistake
 from oddslab.tutor.verdicts import Outcome, Verdict
-from oddslab.tutor.working.steps import ALONE, Method, Notebook
+from oddslab.tutor.working.steps import ALONE, EarlierAnswer, Method, Notebook, Slip, Steps
 
 
 @contextmanager
@@ -219,12 +219,29 @@ class Sentence(Question):
         )
 
     def _judge(self, answer: dict[str, Any]) -> Verdict:
-        verdicts, has_searched = {}, False
+        verdicts, has_wrong_number = {}, False
         for name, slot in self.slots.items():
             # A check has time for one full search, so any later wrong number gets a brief one.
-            verdicts[name] = (slot.briefly() if has_searched else slot).judge(answer[name])
-            has_searched |= not isinstance(slot, Choice) and verdicts[name].credit < 1
+            verdicts[name] = (slot.briefly() if has_wrong_number else slot).judge(answer[name])
+            has_wrong_number |= not isinstance(slot, Choice) and verdicts[name].credit < 1
+        for name, slot in self.slots.items():
+            if verdicts[name].credit or not (isinstance(slot, Choice) and slot.method):
+                continue
+            # Words that are true of the learner's own wrong number are not a second mistake.
+            if has_wrong_number and slot.method(self._with_own_numbers(answer)) == slot.words(
+                answer[name]
+            ):
+                verdicts[name] = Verdict(Outcome.RIGHT)
         return self.combine(verdicts)
+
+    def _with_own_numbers(self, answer: dict[str, Any]) -> Steps:
+        earlier = [
+            EarlierAnswer(name, right, [given])
+            for name, slot in self.slots.items()
+            if isinstance(answer[name], list)
+            for right, given in zip(slot.right_answer(), answer[name], strict=True)
+        ]
+        return Steps({("answer", name): Slip(None, 0) for name in self.slots}, earlier=earlier)
 
     def _typical(self) -> list[Mistake]:
         return [mistake for slot in self.slots.values() for mistake in slot._typical()]

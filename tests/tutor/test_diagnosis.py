@@ -120,6 +120,14 @@ def test_the_right_answer_with_too_few_figures_is_never_blamed_on_a_slip(lesson)
         ("11", "factory_reri", "3.5%", "wrong form", "not a percentage"),
         ("2", "obesity_or", "146.3%", "wrong form", "not a percentage"),
         ("13", "clinic_limits", [0.657512345, 0.657512345], "other", "too narrow"),
+        ("11", "trial_marginal_or", 0.47, "rounded early", "it may be instead that you"),
+        (
+            "14",
+            "smoking_or",
+            (30 / 44) / (29 / 86),
+            "mistake",
+            "`mother_age`, `mother_weight_lb` and",
+        ),
         ("14", "night_or", 2.04, "rounded early", "If you rounded anything"),
     ],
 )
@@ -136,6 +144,31 @@ def test_a_review_task_points_to_the_section_that_taught_it():
 @pytest.mark.parametrize("count", [327, 327.0, np.int64(327)])
 def test_a_miscount_earns_nothing(count):
     assert [ask.Numeric(count).judge(x).credit for x in (327, 328, 330)] == [1, 0, 0]
+
+
+def test_a_number_needed_may_be_rounded_up_only_to_the_whole_number():
+    needed = ask.number_needed_to_treat(0.1, 0.178)  # 12.82
+    assert [needed.judge(x).credit == 1 for x in (12.8, 12.99, 13)] == [True, False, True]
+
+
+def test_words_that_agree_with_the_learners_own_number_are_not_a_second_mistake():
+    sentence = questions_of("2")["obesity_sentence"]
+    lower = sentence.right_answer() | {"direction": "lower"}
+    assert name_of(sentence.judge(lower)) == "say-direction"
+    assert name_of(sentence.judge(lower | {"size": 0.684})) == "or-inverted"
+
+
+def test_no_slip_is_blamed_where_the_right_method_comes_nearer():
+    estimate = np.log((25 / 725) / (7 / 743))
+    limits = np.exp([estimate - 2 * 0.4307, estimate + 2 * 0.4307])
+    assert not questions_of("5")["rare_wald"].judge(limits).mistake
+
+
+def test_a_working_has_no_stray_point_or_sign():
+    assert ask.odds_from_log_odds(np.log(225)).working.endswith("= 225.")
+    model = ol.fit("low_birth_weight ~ smoker", ol.load("birth_weight"))
+    turned = ask.log_odds_ratio(ask.compare(model, "smoker", "No", "Yes"))
+    assert turned.working == "The log-odds differ by -0.7041."
 
 
 def test_the_collector_is_left_as_it_was_found():

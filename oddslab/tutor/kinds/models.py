@@ -115,9 +115,11 @@ def interval(pair: Comparison, ci: Literal["wald", "profile"] | None = None) -> 
         working = "The profile interval runs from {:#.3g} to {:#.3g}."
         hints = ["statsmodels gives only Wald limits.", 'Use `ol.odds_ratios` with `ci="profile"`.']
         return interval_question(method, working, hints)
-    question = interval_question(method)
     if not pair.model.cluster:
-        return question
+        return interval_question(method)
+    # Programs differ in the fourth figure of this standard error, so the working leaves it out.
+    working = "Allowing for the clusters, the interval runs from {:#.3g} to {:#.3g}."
+    question = interval_question(method, working)
     # GEE gives cluster-robust limits too, but with no correction for the number of clusters.
     clusters = pair.model.data[pair.model.cluster].nunique()
     error = pair.standard_error * sqrt((clusters - 1) / clusters)
@@ -217,4 +219,5 @@ def _subtraction(pair: Comparison) -> str:
         number = f"({slope:.4g})" if bracketed else f"{slope:.4g}"
         terms.append(f"{'−' if weight < 0 else '+'} {times}{number}")
     working, total = " ".join(terms).removeprefix("+ "), f"{reading.log_odds_ratio:.4g}"
-    return total if working == total else f"{working} = {total}"
+    working = f"−{working[2:]}" if working.startswith("− ") else working
+    return total if working.replace("−", "-") == total else f"{working} = {total}"

@@ -99,7 +99,8 @@ class _Formula:
 
 def _terms_left_out(formula: _Formula, focus: str | None) -> Iterator[Change]:
     def left_out(codes: Sequence[str], names: Sequence[str], mistake: str, cost: float) -> Change:
-        did = f"left {' and '.join(f'`{name}`' for name in names)} out of your model"
+        *firsts, last = (f"`{name}`" for name in names)
+        did = f"left {' and '.join(filter(None, [', '.join(firsts), last]))} out of your model"
         return Change(frozenset(codes), mistake, partial(formula.without, codes), cost, did)
 
     others = [name for name in formula.model.variables if name != focus]

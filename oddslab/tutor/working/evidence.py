@@ -79,6 +79,7 @@ def _explain_long(search: Search, answer: list[float]) -> list[Attempt]:
     """The first round's attempts that give the answer exactly or, failing any, a very near one."""
     grid = max(last_place(number, figures(number)) / abs(number) for number in answer if number)
     first, least, nearest = answer[0], 1.0, []
+    from_rounding = math.inf
     for attempts in search.remember("crowded", _with_crowds):
         exact = []
         for attempt, crowd in attempts:
@@ -89,14 +90,19 @@ def _explain_long(search: Search, answer: list[float]) -> list[Attempt]:
             chance = crowd * max(2 * gap, grid) / allowed
             if is_same(answer, attempt.result) or (chance < 1 and could_be(answer, attempt.result)):
                 exact.append(attempt)
-            elif not attempt.credit and gap <= _FURTHEST:
+            elif attempt.credit:
+                from_rounding = min(from_rounding, gap)
+            elif gap <= _FURTHEST:
                 if len(attempt.slips) == 1 and gap <= attempt.slips[0].slack:
                     chance = min(chance, 0.9)
                 if chance < least:
                     least, nearest = chance, [attempt]
         if exact:
-            return exact
-    return nearest
+            # Limits match only loosely, so a slip that hardly moves them may not have been made.
+            is_loose = _gap(answer, exact[0].result) > _SAME_NUMBER and not exact[0].credit
+            return [] if is_loose and from_rounding < 2 * same_within(len(answer)) else exact
+    # No slip is blamed if the right method, with something rounded, comes nearer.
+    return [attempt for attempt in nearest if _gap(answer, attempt.result) <= from_rounding]
 
 
 def _with_crowds(search: Search) -> Iterator[list[tuple[Attempt, float]]]:
