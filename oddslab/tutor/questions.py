@@ -34,6 +34,9 @@ def collector_paused() -> Iterator[None]:
         yield
     finally:
         if was_on:
+            # Clear the search's own garbage, or the next new object could set off that collection.
+            if gc.get_count()[0] > gc.get_threshold()[0]:
+                gc.collect(0)
             gc.enable()
 
 
