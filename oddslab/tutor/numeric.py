@@ -236,7 +236,7 @@ class Numeric(Question):
             said.append(f"That step of your working comes to `{as_code(*attempt.written)}`.")
         said += dict.fromkeys(each.nudge for each in mistakes)
         if not self.exact and max(map(figures, answer)) == 1:
-            said.append("Other slips can give so round a number too, so check that this is yours.")
+            said.append("Another slip could give the same number, so check that this is yours.")
         return Verdict(Outcome.MISTAKE, " ".join(said), first, tuple(further), share or None)
 
     def _judge(self, answer: Any) -> Verdict:

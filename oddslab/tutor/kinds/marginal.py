@@ -258,7 +258,7 @@ def standardised_sentence(
         },
         [
             "Start from the two standardised risks. Each is an average over the same people.",
-            "Divide one by the other. Only a randomised study can show a cause.",
+            "Divide one by the other. One study shows a cause only if it was randomised.",
         ],
     )
 

@@ -125,7 +125,7 @@ def odds_ratio_sentence(
         [
             "Start from the odds ratio. Above 1 means higher odds, and below 1 means lower odds.",
             "Something is held constant only if the comparison is between people who are the same "
-            "in that way. Only a randomised study can show a cause.",
+            "in that way. One study shows a cause only if it was randomised.",
         ],
     )
 
@@ -182,7 +182,8 @@ def interval_sentence(
         [
             "Give the limits as a list, with the lower one first."
             + (" Check which method made them." if method else ""),
-            "An odds ratio of 1 means no association. Only a randomised study can show a cause.",
+            "An odds ratio of 1 means no association. One study shows a cause only if it was "
+            "randomised.",
         ],
     )
 
