@@ -201,11 +201,20 @@ def scroll_to(page, text):
     return page.locator(".jp-CodeCell:visible", has=page.locator(".cm-content", has_text=text))
 
 
-def answer(page, check, code):
-    """Types code above a check, runs the cell, and gives its output."""
+def write_above(page, check, code):
+    """Puts code above a check. Keys could reach an editor that JupyterLab is still drawing."""
     cell = scroll_to(page, check)
-    cell.locator(".cm-content").fill(f"{code}\n{check}")
-    page.keyboard.press("Control+Enter")
+    page.evaluate(
+        "t => jupyterapp.shell.currentWidget.content.activeCell.model.sharedModel.setSource(t)",
+        f"{code}\n{check}",
+    )
+    return cell
+
+
+def answer(page, check, code):
+    """Writes code above a check, runs the cell, and gives its output."""
+    cell = write_above(page, check, code)
+    command(page, "notebook:run-cell")
     return cell.locator(".jp-OutputArea")
 
 
@@ -221,7 +230,7 @@ def the_start_page_has_practice_and_no_stale_claim_or_validate_button(page):
     run_all(page, "00_start_here.ipynb")
     expect(page.get_by_text(re.compile("Validate|Nbgrader|Create Assignment"))).to_have_count(0)
     expect(scroll_to(page, "ol.course_map()")).to_contain_text("What to do next")
-    scroll_to(page, check).locator(".cm-content").fill(f"answer = np.exp(9)\n{check}")
+    write_above(page, check, "answer = np.exp(9)")
     run_all(page, "00_start_here.ipynb")
     expect(scroll_to(page, check)).to_contain_text("Not checked, and not counted")
     expect(answer(page, check, "answer = np.exp(9)")).to_contain_text("Not yet")
