@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import shutil
 from contextlib import chdir, nullcontext
 from functools import cache
@@ -171,6 +172,13 @@ class Teacher:
     def buttons(self):
         """What Formgrader's buttons call."""
         return NbGraderAPI(self.course.directory(), config=self.course.nbgrader_config)
+
+
+@pytest.fixture(autouse=True)
+def same_environment():
+    """nbgrader leaves NBGRADER_EXECUTION set when a step fails, which would quieten the tutor."""
+    with patch.dict(os.environ):
+        yield
 
 
 @pytest.fixture(scope="session")
