@@ -134,6 +134,11 @@ def _other_groups(group: Group) -> Iterator[Slip]:
 def _other_tables(steps: Steps, first: Group, second: Group) -> Iterator[Slip]:
     family = first.family
     yield swapped((second, first), family.by if family else None)
+    if family:
+        everyone = family.everyone()
+        totals = {"risk-of-everyone": everyone.total, "risk-of-cases": everyone.events}
+        for name, total in totals.items():
+            yield Slip(name, (Group(first.events, total), Group(second.events, total)), RARE)
     if family and len(family) > 2:
         for label, other in family.items():
             if other is not first and other is not second:
@@ -141,7 +146,6 @@ def _other_tables(steps: Steps, first: Group, second: Group) -> Iterator[Slip]:
                 yield wrong_level("other-reference", (first, other), *about)
                 about = family.by, first.label, label, len(family)
                 yield wrong_level("other-group", (other, second), *about)
-        everyone = family.everyone()
         rest = Group(everyone.events - first.events, everyone.total - first.total)
         yield Slip(
             "level-against-rest", (first, rest), RARE, "compared the group with everyone else"

@@ -16,7 +16,7 @@ def _ratio(reversal: str, log: str = "") -> Range:
         plausible={"percent-for-odds-ratio": "100 * (x - 1)", "exponentiated-twice": "exp(x)"}
         | ({} if log else {"log-for-ratio": "log(x)"}),
     )
-    reverse = Formula("x", typical={reversal: "1 / x"})
+    reverse = Formula("x", typical={reversal: "1 / x"}, plausible={"ratio-negated": "-1 / x"})
     return Range(0, reminder=_NOT_NEGATIVE, null=1, last_steps=(reverse, scale))
 
 
