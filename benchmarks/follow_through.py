@@ -7,6 +7,7 @@ import sys
 import tomllib
 from collections.abc import Mapping, Sequence
 from functools import cache
+from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
@@ -28,10 +29,13 @@ def key_of(homework: str, folder: Path = AUTOGRADER / "keys") -> Key:
 
 
 def answers_of(
-    homework: str, data: Mapping[str, Any], edits: Sequence[Sequence[str]] = ()
+    homework: str,
+    data: Mapping[str, Any],
+    edits: Sequence[Sequence[str]] = (),
+    masters: Traversable = AUTOGRADER / "masters",
 ) -> dict[str, Any]:
     """What the worked solutions give on these data, once they are edited."""
-    text = (AUTOGRADER / f"masters/{homework}.md").read_text("utf-8")
+    text = (masters / f"{homework}.md").read_text("utf-8")
     for old, new in edits:
         assert old in text, old
         text = text.replace(old, new)

@@ -46,9 +46,9 @@ def questions(adults, incomes):
         "evidence": ask.choice_from(conclusions, ratio_interval, points=0.5),
         "white_woman_risk": ask.predicted_risk(by_race, {RACE: WHITE, "sex": "Female"}),
         "income_or": ask.odds_ratio(ask.compare(by_income, INCOME, 4, 1, at={"sex": "Female"})),
-        "well_off_or": ask.odds_ratio(sexes_at(4.5)).but(points=2),
-        "well_off_interval": ask.interval(sexes_at(4.5)),
-        "equal_income": ask.crossing_point(sexes_at(4.5)),
+        "well_off_or": ask.odds_ratio(sexes_at(4)).but(points=2),
+        "well_off_interval": ask.interval(sexes_at(4)),
+        "equal_income": ask.crossing_point(sexes_at(4)),
         "higher_odds": ask.higher_odds(
             by_income,
             {

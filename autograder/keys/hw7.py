@@ -44,7 +44,8 @@ def questions(survey, cases, controls, pilot_cases, pilot_controls, women):
 
     return {
         "conditional_or": ask.odds_ratio(surveyed),
-        "risk_with_obesity": ask.standardised_risk(readers),
+        # Both, since either alone too often matches its group's observed risk by chance.
+        "readers_risks": ask.standardised_risks(readers),
         "readers_difference": ask.standardised_difference(readers),
         "marginal_or": ask.marginal_odds_ratio(readers),
         "leaflet_sentence": ask.standardised_sentence(

@@ -1,5 +1,6 @@
 """Whole sheets, answered by the worked solutions with a learner's slip edited into them."""
 
+import zipfile
 from functools import cache
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from oddslab.tutor.samples import draw_samples
 from oddslab.tutor.sheets import judge_sheet
 from oddslab.tutor.verdicts import Outcome
 
-# The keys as courses made with version 0.1 store them. These must never be edited.
+# The keys and masters as courses made with version 0.1 store them. These must never be edited.
 STORED = Path(__file__).parent / "release_keys"
 SLIPS = [pytest.param(hw, s, id=f"{hw}: {s['slip']}") for hw in CARRIED for s in CARRIED[hw]]
 
@@ -51,9 +52,10 @@ def test_a_carried_slip_is_named_and_charged_only_where_it_first_shows(homework,
 @pytest.mark.parametrize("homework", HOMEWORK)
 def test_a_stored_key_marks_the_solutions_right_and_follows_a_slip_through(homework):
     questions = key_of(homework, STORED).questions_for("ada", SEED)
-    assert lost(judge_sheet(questions, solved(homework))) == set()
-    slip = CARRIED[homework][0]
-    assert lost(judge_sheet(questions, slipped(homework, slip["slip"]))) == {slip["first"]}
+    masters, slip = zipfile.Path(STORED / "masters.zip"), CARRIED[homework][0]
+    for edits, expected in [((), set()), (slip["edits"], {slip["first"]})]:
+        answers = answers_of(homework, sample_of(homework, "ada"), edits, masters)
+        assert lost(judge_sheet(questions, answers)) == expected
 
 
 def test_a_model_without_distance_costs_two_marks_and_is_explained_once():

@@ -58,6 +58,7 @@ from oddslab.tutor.kinds.marginal import (
     standardised_difference,
     standardised_ratio,
     standardised_risk,
+    standardised_risks,
     standardised_sentence,
 )
 from oddslab.tutor.kinds.models import (

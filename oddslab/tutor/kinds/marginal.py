@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from math import exp
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -227,6 +228,16 @@ def standardised_risk(people: Population) -> Numeric:
             "Give everyone the exposure in the question, and change nothing else about them.",
             "Find each person's risk, and then take the mean of those risks.",
         ],
+    )
+
+
+def standardised_risks(people: Population) -> Numeric:
+    """With everyone exposed, and then with nobody."""
+    return Numeric.from_method(
+        lambda steps: list(itemgetter("p", "q")(people.method(steps))),
+        lambda p, q: f"The risks average {p:#.3g} with the exposure, and {q:#.3g} without it.",
+        within=PROBABILITY,
+        hints=standardised_risk(people).hints,
     )
 
 
