@@ -119,6 +119,12 @@ def essay_in_a_variable(nb):
 
 
 @case()
+def essay_as_a_comment_on_another_answer(nb):
+    cell(nb, WRITTEN).source = ""
+    cell(nb, "far_se").source += f"\n# {ESSAY}"
+
+
+@case()
 def magics(nb):
     for label, magic in {"far_slope": "%%time", "far_se": "%%capture out"}.items():
         cell(nb, label).source = f"{magic}\n{cell(nb, label).source}"

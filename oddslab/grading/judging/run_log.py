@@ -1,7 +1,7 @@
 """What happened when a repaired notebook was run. Nothing in its outputs is trusted."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from oddslab.grading.repair import snippets
@@ -26,6 +26,12 @@ _ONCE_ALLOWED = re.compile(
 _LOOKS_AROUND = re.compile(
     r"^[^#]*(\b(exists|is_?file|is_?dir|r?glob|listdir|iterdir|getenv|find_spec)\(|\bos\.environ)"
     r"|^\s*except\W+(Import|ModuleNotFound|FileNotFound|OS|IO)Error"
+)
+# pandas 2 gives the function the grouping columns too, and changes a table through its column.
+_APPLIES_TO_GROUPS = re.compile(r"[^#]*\.groupby\([^()]*\)\.apply\(")
+_NAMES_A_COLUMN = re.compile(r"""\s*(\w+) *= *\w+\[["'][^\]]*\]\s*(#|$)""")
+_CHANGES_IN_PLACE = re.compile(
+    r"\s*(\w+)((\.i?loc)?\[.*\] *[-+*/]?=(?!=)| *[-+*/]=|\..*inplace *= *True)"
 )
 
 
@@ -88,12 +94,9 @@ class RunLog:
         causes = [error for error in errors if "NameError" not in _summary(error)] or errors[:1]
         # What pandas 2 assigns, pandas 3 passes over with this warning.
         chained = [line for line in _warnings(outputs) if line.endswith("ChainedAssignmentError")]
-        looks = [
-            f"{_as_code(line)} depends on what the computer has"
-            for line in _own_lines(cells)
-            if _LOOKS_AROUND.match(line[:_LONGEST_LINE])
-        ]
-        return described(causes[-1]) if causes else (chained or looks or [""])[-1]
+        if causes:
+            return described(causes[-1])
+        return (chained or list(_depending_on_the_computer(cells)) or [""])[-1]
 
     def likeliest_line(self, name: str) -> str:
         """Where to look first, for an answer that came out otherwise than it was saved."""
@@ -128,6 +131,20 @@ def described(error: Output) -> str:
 
 def _summary(error: Output) -> str:
     return f"{error['ename']}: {error['evalue']}"
+
+
+def _depending_on_the_computer(cells: Iterable[RepairedCell]) -> Iterator[str]:
+    """The student's lines that can do otherwise on their computer, with no error or warning."""
+    columns = set()
+    for line in _own_lines(cells):
+        start = line[:_LONGEST_LINE]
+        changed = _CHANGES_IN_PLACE.match(start)
+        if _LOOKS_AROUND.match(start):
+            yield f"{_as_code(line)} depends on what the computer has"
+        elif _APPLIES_TO_GROUPS.match(start) or (changed and changed[1] in columns):
+            yield f"{_as_code(line)} means something else in pandas 2"
+        elif column := _NAMES_A_COLUMN.match(start):
+            columns.add(column[1])
 
 
 def _own_lines(cells: Iterable[RepairedCell]) -> list[str]:

@@ -201,6 +201,9 @@ class _Repair:
                 for p in free
                 if p.tag not in self.writing
             ]
+            answers = (p for p in self.pieces if p.role in self.handout.items and p.kind == "code")
+            comments = (snippets.comments(_without(p.text, self.lines)) for p in answers)
+            texts += filter(snippets.has_sentences, comments)
         text = "\n\n".join(dict.fromkeys(filter(None, texts)))
         if text and (written != tagged or len(tagged) != 1 or tagged[0].kind == "code"):
             self.repairs.append(f"gathered the written answer {name} from other cells")

@@ -76,6 +76,10 @@ def has_sentences(code: str) -> bool:
     return bool(_WORDS.search(code))
 
 
+def comments(code: str) -> str:
+    return "\n".join(re.findall(r"(?<!\S)#.*", code))
+
+
 def is_prose(code: str) -> bool:
     """Whether a code cell holds sentences and no code: as comments, in quotes, or bare."""
     tree = _parse(code)

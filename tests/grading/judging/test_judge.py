@@ -163,3 +163,25 @@ def test_marks_lost_by_code_that_looks_at_their_computer_are_held(grader, line):
     rerun, code = {"first": 1.5, "second": 7}, {"second": f"{line}\nsecond = 7"}
     assert line in judge(grader, rerun, code=code).answers["second"].doubt.cause
     assert doubted(judge(grader, rerun, saved=rerun, code=code)) == []
+
+
+@pytest.mark.parametrize(
+    ("line", "is_held"),
+    [
+        ('odds = rows.groupby(["arm"]).apply(odds_in)', True),
+        ("dose[dose > 9] = 9", True),
+        ("dose.loc[0] += 1", True),
+        ("dose /= 10", True),
+        ("dose.fillna(0, inplace=True)", True),
+        ('odds = rows.groupby("arm")["cured"].apply(odds_in)', False),
+        ("dose = dose / 10", False),
+        ("high = dose[0] == 9", False),
+        ('rows["dose"] = 9', False),
+    ],
+)
+def test_marks_lost_by_code_whose_meaning_changed_in_pandas_3_are_held(grader, line, is_held):
+    code = {"first": 'dose = rows["dose"]\nfirst = 1.5', "second": f"{line}\nsecond = 7"}
+    rerun = {"first": 1.5, "second": 7}
+    doubt = judge(grader, rerun, code=code).answers["second"].doubt
+    assert bool(doubt and line in doubt.cause) == is_held
+    assert doubted(judge(grader, rerun, saved=rerun, code=code)) == []
