@@ -99,14 +99,15 @@ def _report(
     """Write results/NAME/, and remember its marks, so that the next run can say which changed."""
     course, homework, results = grader.course, grader.homework, list(tally.results.values())
     record, read_work = Record(course, homework), work_reader(course, homework, grader.current)
+    roster = record.roster()
     graded = write_results(
         course.results(homework),
         homework,
         results,
-        roster=record.roster(),
+        roster=roster,
         column=record.last_roster.column if record.last_roster else None,
         solutions=grader.solutions if solutions else {},
-        warnings=[*warnings, *_roster_warnings(record.roster(), tally.students), *tally.notes],
+        warnings=[*warnings, *_roster_warnings(roster, tally.students), *tally.notes],
         notes=notes,
         changes=find_changes(read_reported(course, homework), results),
         copying=copying_page(grader, tally),

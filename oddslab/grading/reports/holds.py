@@ -4,39 +4,36 @@ import os
 import shlex
 import subprocess
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from oddslab.grading.intake import quoted
 from oddslab.grading.reports.results import QuestionResult, format_marks
-from oddslab.grading.store.decisions import Decisions
-from oddslab.grading.store.editions import Item
 from oddslab.grading.store.entries import Entry, Mark
 from oddslab.grading.store.gradings import Grading
 from oddslab.grading.store.students import Student
 from oddslab.tutor.copies import Copy, find_copies
 
+if TYPE_CHECKING:
+    from oddslab.grading.reports.tally import Tally
+
 
 @dataclass(frozen=True)
 class Holds:
-    """Finds the holds in one homework's class. Each mapping goes by the student's id."""
+    """Finds the holds in one homework's class."""
 
-    homework: str
-    items: Mapping[str, Item]
-    students: Sequence[Student]
-    graded: Mapping[str, Grading]
-    entries: Mapping[str, Entry]
-    decisions: Decisions
+    tally: "Tally"
 
     def to_accept(
         self, student: Student, questions: Sequence[QuestionResult]
     ) -> tuple[list[str], list[str]]:
         """What `oddslab accept` would settle, and notes on what it has."""
-        typed = self.graded[student.id].typed_id
+        typed = self.tally.graded[student.id].typed_id
         id_holds, doubts = self.id_holds(student), self.doubts(student)
         holds, notes = [*id_holds, *doubts], []
-        accepted = self.decisions.accepted.get(student.id)
+        accepted = self.tally.decisions.accepted.get(student.id)
         is_id_accepted = not id_holds or (accepted and accepted.id == typed)
         if holds and accepted and is_id_accepted and set(doubts) <= set(accepted.doubts):
             holds, notes = [], [f"Accepted by the instructor: {' '.join(holds)}"]
@@ -49,12 +46,12 @@ class Holds:
                 notes.append(
                     "To give the marks for the saved answers, add --saved to this command."
                 )
-            notes.append(f"To let it stand: {command('accept', self.homework, student.id)}")
+            notes.append(f"To let it stand: {command('accept', self.tally.homework, student.id)}")
         return holds, notes
 
     def id_holds(self, student: Student) -> list[str]:
         """The reason, if any, to doubt that the id which they typed is their own."""
-        typed = self.graded[student.id].typed_id
+        typed = self.tally.graded[student.id].typed_id
         if not typed:
             return ["The student id was left blank."]
         is_own = typed in student.all_ids
@@ -66,11 +63,11 @@ class Holds:
 
     def doubts(self, student: Student) -> list[str]:
         """The reasons to hold a whole result, other than its id."""
-        doubts = [*student.doubts, *self.graded[student.id].doubts]
+        doubts = [*student.doubts, *self.tally.graded[student.id].doubts]
         if student.documents and (blank := self._blank_writing(student)):
             doubts.append(
                 f"{', '.join(blank)} is blank, but may be answered in "
-                f"{quoted(student.documents)}, in originals/{self.homework}/{student.id}/."
+                f"{quoted(student.documents)}, in originals/{self.tally.homework}/{student.id}/."
             )
         if copy := self.copies.get(student.id):
             doubts.append(
@@ -81,20 +78,18 @@ class Holds:
 
     def _blank_writing(self, student: Student) -> list[str]:
         """The written answers that would get 0 with no marker's word."""
-        answers, marks = (
-            self.graded[student.id].answers,
-            self.entries.get(student.id, Entry()).marks,
-        )
+        answers = self.tally.graded[student.id].answers
+        marks = self.tally.entries.get(student.id, Entry()).marks
         return [
             name
-            for name, item in self.items.items()
+            for name, item in self.tally.items.items()
             if item.by_hand and answers[name].credit == 0 and marks.get(name, Mark()).manual is None
         ]
 
     @cached_property
     def _owners(self) -> dict[str, list[Student]]:
         owners = defaultdict(list)
-        for student in self.students:
+        for student in self.tally.students:
             for known in student.all_ids:
                 owners[known].append(student)
         return owners
@@ -102,16 +97,16 @@ class Holds:
     @cached_property
     def _users(self) -> dict[str, list[Student]]:
         users = defaultdict(list)
-        for student in self.students:
-            if student.id in self.graded:
-                users[self.graded[student.id].typed_id].append(student)
+        for student in self.tally.students:
+            if student.id in self.tally.graded:
+                users[self.tally.graded[student.id].typed_id].append(student)
         return users
 
     @cached_property
     def copies(self) -> dict[str, Copy]:
         """Those whose numbers are right for a classmate's sample."""
-        right = {student: grading.right_numbers for student, grading in self.graded.items()}
-        wrong = {student: grading.wrong_numbers for student, grading in self.graded.items()}
+        right = {student: grading.right_numbers for student, grading in self.tally.graded.items()}
+        wrong = {student: grading.wrong_numbers for student, grading in self.tally.graded.items()}
         return find_copies(right, wrong)
 
 

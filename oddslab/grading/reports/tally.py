@@ -76,8 +76,7 @@ class Tally:
 
     @cached_property
     def holds(self) -> Holds:
-        facts = (self.items, self.students, self.graded, self.entries, self.decisions)
-        return Holds(self.homework, *facts)
+        return Holds(self)
 
     @cached_property
     def notes(self) -> list[str]:

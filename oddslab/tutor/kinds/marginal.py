@@ -26,6 +26,10 @@ _RISK = Formula(
     typical={"other-group": "q"},
     plausible={"risk-times-or": "q * t", "zhang-yu-adjusted": "q * t / (1 - q + q * t)"},
 )
+_RISK_HINTS = [
+    "Give everyone the exposure in the question, and change nothing else about them.",
+    "Find each person's risk, and then take the mean of those risks.",
+]
 _DIFFERENCE = Formula(
     "p - q",
     plausible={
@@ -224,10 +228,7 @@ def standardised_risk(people: Population) -> Numeric:
         lambda steps: _RISK(steps, **people.method(steps)),
         lambda risk: f"With the same exposure for everyone, the risks average {risk:#.3g}.",
         within=PROBABILITY,
-        hints=[
-            "Give everyone the exposure in the question, and change nothing else about them.",
-            "Find each person's risk, and then take the mean of those risks.",
-        ],
+        hints=_RISK_HINTS,
     )
 
 
@@ -237,7 +238,7 @@ def standardised_risks(people: Population) -> Numeric:
         lambda steps: list(itemgetter("p", "q")(people.method(steps))),
         lambda p, q: f"The risks average {p:#.3g} with the exposure, and {q:#.3g} without it.",
         within=PROBABILITY,
-        hints=standardised_risk(people).hints,
+        hints=_RISK_HINTS,
     )
 
 

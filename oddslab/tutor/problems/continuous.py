@@ -148,11 +148,8 @@ def risks_from_data(rng: random.Random) -> Problem:
         ages, asked, formula = [first, second], f" minus the fitted risk at {second}", " - risks[1]"
         question = ask.added_risk(ask.compare(model, "age", first, second))
     else:
-        ages, asked, formula = (
-            [first + 2],
-            "",
-            "",
-        )  # Between two rows, so that it can't be read off.
+        # Between two rows, so that it can't be read off.
+        ages, asked, formula = [first + 2], "", ""
         question = ask.predicted_risk(model, {"age": ages[0]})
     return Problem(
         f"`problem.data` counts people in a fictional study: at each `age`, `cases` of `total` had "

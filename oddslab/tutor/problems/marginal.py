@@ -18,10 +18,8 @@ _MEASURES = {
 
 
 def from_two_strata(rng: random.Random) -> Problem:
-    story, ratio = (
-        tell_story(rng),
-        rng.choice([rng.randint(25, 70) / 10, rng.randint(15, 40) / 100]),
-    )
+    story = tell_story(rng)
+    ratio = rng.choice([rng.randint(25, 70) / 10, rng.randint(15, 40) / 100])
     low, high = rng.randint(5, 15), rng.randint(45, 70)
     sizes, risks = rng.sample(range(100, 900, 50), 2), [low / 100, high / 100]
     measure = rng.choice(["marginal odds ratio", *_MEASURES])
@@ -32,10 +30,8 @@ def from_two_strata(rng: random.Random) -> Problem:
         share = rng.choice([15, 20, 25, 30, 70, 75, 80])
         whom = f"Average over the people of a town, where {share}% are older."
         question = kind(ask.mixed_population(ratio, risks, [100 - share, share]))
-        question, weights = (
-            question.also({"other-group": in_study.right}),
-            f"[100 - {share}, {share}]",
-        )
+        question = question.also({"other-group": in_study.right})
+        weights = f"[100 - {share}, {share}]"
     return Problem(
         f"A fictional study has {sizes[0]} younger people and {sizes[1]} older people. For "
         f"{story.unexposed}, the risk of {story.outcome} is {low}% if younger, and {high}% if "

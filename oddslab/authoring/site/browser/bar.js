@@ -77,7 +77,7 @@ function offerNotebook(contents, context) {
     const notebook = context.model.toJSON();
     // Off the site, the install step needs its address, which the build may not have been told.
     const site = JSON.stringify(new URL("../..", import.meta.url).href);
-    for (const cell of notebook.cells.filter((cell) => cell.id === "install")) {
+    for (const cell of notebook.cells.filter(work.isInstallStep)) {
       cell.source = cell.source.replace("_set_up('')", () => `_set_up(${site})`);
     }
     download(name, notebook);

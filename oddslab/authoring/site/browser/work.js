@@ -14,7 +14,7 @@ async function fromSite(path) {
 const text = (cell) => [cell.source].flat().join("");
 export const folderOf = (path) => path.split("/").slice(0, -1).join("/");
 
-const isInstallStep = (cell) => cell.id === "install";
+export const isInstallStep = (cell) => cell.id === "install";
 
 /** What was typed in a file, which leaves out a notebook's outputs. */
 export function gist({ content }) {
